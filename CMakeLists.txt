@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(mrfc VERSION 0.1.0 DESCRIPTION "A compiler for Markov random field models" LANGUAGES C CXX)
+
+option(MRFC_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# Contraction would make energies depend on the CPU.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-psabi -ffp-contract=off)
+
+find_package(fmt REQUIRED)
+
+add_subdirectory(runtime)
+add_subdirectory(compiler)
+if(MRFC_TESTS)
+  enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(tests)
+endif()

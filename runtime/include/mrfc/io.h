@@ -1,0 +1,29 @@
+// Arrays in files. The extension chooses the format: .png or .npy.
+#pragma once
+
+#include <filesystem>
+
+#include "mrfc/array.h"
+#include "mrfc/diagnostic.h"
+
+namespace mrfc {
+
+/// What to take from an image that has a palette.
+enum class Palette {
+  colors,           ///< RGB, or grey levels where the whole palette is grey
+  grey_or_indices,  ///< grey levels where the whole palette is grey, else the indices
+  indices,
+};
+
+Result<Array> read_array(const std::filesystem::path& path, Palette palette = Palette::colors);
+
+/// Writes every value exactly, or fails and leaves any old file as it was.
+Result<Done> write_array(const std::filesystem::path& path, const Array& array);
+
+/// Fails where `write_array` would for reasons that the path alone shows.
+Result<Done> check_output_path(const std::filesystem::path& path);
+
+/// Draws a 2-D array as a palette PNG, from dark blue at its least value to yellow at its greatest.
+Result<Done> write_picture(const std::filesystem::path& path, const Array& array);
+
+}  // namespace mrfc

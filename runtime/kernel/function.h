@@ -1,0 +1,138 @@
+// What a generated model file includes: views of the data, and the loops that make entry points of its functions.
+//
+// A generated function is a struct, constructed from Data, with
+//   double value(clique, labels, fault)
+// A potential's also has `member_count`, `member_fields`, `member_sizes` (components; 0 if discrete) and
+//   bool members(clique, slots, fault)
+// A fused unary cost also has `rank`, and a form of `value` that needs no border handling:
+//   void interior(clique, labels, begin, end)   narrows [begin, end) along the last axis
+//   double interior_value(clique, labels, fault)
+#pragma once
+
+#include "runtime/kernel/abi.h"
+#include "runtime/kernel/scalar.h"
+
+namespace mrfc::kernel {
+
+/// An input, list param or label table. `Last` is the last extent where it is compiled in, and otherwise 0.
+template <class T, int Rank, int Last = 0>
+struct Input {
+  const T* elements;
+  Int shape[Rank];
+
+  explicit Input(const ArrayData& array) : elements(static_cast<const T*>(array.elements)) {
+    for (int axis = 0; axis < Rank; ++axis) shape[axis] = array.shape[axis];
+  }
+
+  template <class... Index>
+  [[gnu::always_inline]] T operator()(Index... index) const {
+    Int position = 0;
+    int axis = 0;
+    ((position = position * (Last > 0 && axis == Rank - 1 ? Last : shape[axis]) + index, ++axis), ...);
+    return elements[position];
+  }
+};
+
+struct Sites {
+  SiteData data;
+
+  /// The slot of a grid site.
+  template <class... Index>
+  [[gnu::always_inline]] int slot(Index... index) const {
+    unsigned position = 0;
+    bool inside = true;
+    int axis = 0;
+    ((inside &= in_range(index, data.shape[axis]), position = position * data.shape[axis] + index, ++axis), ...);
+    return inside && (!data.mask || data.mask[position]) ? static_cast<int>(position) : no_slot;
+  }
+
+  int pair_slot(int first, int second) const { return data.find_pair(data.pairs, first, second); }
+};
+
+template <class F>
+[[gnu::flatten]] void evaluate(const Data& data, const Batch& batch, double* values, Fault& fault) {
+  const F function{data};
+  for (Int k = 0; k < batch.count; ++k) {
+    values[k] = function.value(batch.cliques + k * batch.clique_stride, batch.labels + k * batch.label_stride, fault);
+  }
+}
+
+/// Slots written for each clique. One is kept for `no_clique` even where a potential reads no label.
+template <class F>
+constexpr int slot_count = F::member_count > 0 ? F::member_count : 1;
+
+template <class F>
+[[gnu::flatten]] void members(const Data& data, const Batch& batch, int* slots, Fault& fault) {
+  const F function{data};
+  for (Int k = 0; k < batch.count; ++k, slots += slot_count<F>) {
+    slots[0] = no_slot;
+    if (!function.members(batch.cliques + k * batch.clique_stride, slots, fault)) slots[0] = no_clique;
+  }
+}
+
+template <class F>
+[[gnu::flatten]] double total(const Data& data, const Batch& batch, const void* const* labeling, Fault& fault) {
+  const F function{data};
+  Fault found;
+  double sum = 0;
+  for (Int k = 0; k < batch.count; ++k) {
+    const int* clique = batch.cliques + k * batch.clique_stride;
+    int slots[slot_count<F>];
+    if (!function.members(clique, slots, found)) continue;
+    Label labels[slot_count<F>];
+    for (int member = 0; member < F::member_count; ++member) {
+      const void* field = labeling[F::member_fields[member]];
+      const Int slot = max(slots[member], 0);
+      if (F::member_sizes[member] == 0) {
+        labels[member].index = static_cast<const int*>(field)[slot];
+      } else {
+        labels[member].values = static_cast<const double*>(field) + slot * F::member_sizes[member];
+      }
+    }
+    sum += function.value(clique, labels, found);
+  }
+  fault = found;
+  return sum;
+}
+
+/// Sites in one vectorized stretch of `row`.
+constexpr int row_block = 16;
+
+template <class F>
+[[gnu::flatten]] bool row(const Data& data, const int* site, int count, int labels, double* __restrict values,
+                          int stride) {
+  const F function{data};
+  int clique[F::rank];
+  for (int axis = 0; axis < F::rank; ++axis) clique[axis] = site[axis];
+  int& x = clique[F::rank - 1];
+  const int first = x;
+  const int last = first + count;
+  Fault fault;
+  for (int index = 0; index < labels; ++index, values += stride) {
+    const Label label{index};
+    Int begin = first;
+    Int end = last;
+    function.interior(clique, &label, begin, end);
+    if (end - begin < row_block) begin = end = last;
+    for (int at = first; at < last; ++at) {
+      if (at == begin) at = static_cast<int>(end);
+      if (at == last) break;
+      x = at;
+      values[at - first] = function.value(clique, &label, fault);
+    }
+    for (Int block = begin; block < end; block += row_block) {
+      // The last block overlaps the one before it, in place of a scalar remainder.
+      const int start = static_cast<int>(min(block, end - row_block));
+#ifdef __clang__
+#pragma clang loop vectorize_width(row_block) unroll(disable)
+#endif
+      for (int k = 0; k < row_block; ++k) {
+        x = start + k;
+        values[Int{start} - first + k] = function.interior_value(clique, &label, fault);
+      }
+    }
+  }
+  return !fault.raised;
+}
+
+}  // namespace mrfc::kernel

@@ -1,0 +1,36 @@
+// The compile-time shape of the grid kernels.
+#pragma once
+
+#include "runtime/kernel/lanes.h"
+#include "runtime/kernel/strip_abi.h"
+
+namespace mrfc::kernel {
+
+template <class Number>
+struct NumberTraits;
+
+template <>
+struct NumberTraits<short> {
+  using Unsigned = unsigned short;
+  using Wide = int;
+};
+
+template <>
+struct NumberTraits<int> {
+  using Unsigned = unsigned;
+  using Wide = Int;
+};
+
+template <class NumberType, int VectorBytes, int Labels, int Directions, PairForm Form, int Coefficients>
+struct StripTypes : NumberTraits<NumberType> {
+  using Number = NumberType;
+  static constexpr int lanes = VectorBytes / sizeof(Number);
+  using Vector = Lanes<Number, lanes>;
+  static constexpr int labels = Labels;
+  static constexpr int directions = Directions;
+  static constexpr PairForm form = Form;
+  static constexpr int coefficients = Coefficients;
+  static constexpr int record = Labels + edge_coefficients + Coefficients;
+};
+
+}  // namespace mrfc::kernel

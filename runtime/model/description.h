@@ -1,0 +1,142 @@
+// What the runtime knows of a model besides its kernels: plain data, written by the compiler.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mrfc/array.h"
+#include "mrfc/diagnostic.h"
+
+namespace mrfc {
+
+/// Stands for a size that the data has yet to bind, and for a missing index.
+constexpr int unknown = -1;
+constexpr int none = -1;
+
+enum class ValueType { boolean, integer, real };
+
+using Offset = std::vector<int>;
+
+/// One axis of an input: a dimension that the data binds, or else a fixed size.
+struct Axis {
+  std::string dimension;
+  std::int64_t size = unknown;
+};
+
+struct InputDescription {
+  std::string name;
+  Location location;
+  ValueType type = ValueType::real;
+  std::vector<Axis> axes;
+  std::optional<double> fill;
+  bool has_border = false;
+};
+
+struct SitesDescription {
+  enum class Kind { grid, count, cliques };
+  std::string name;
+  Location location;
+  Kind kind = Kind::count;
+  Shape shape;              ///< grid and count
+  int mask = none;          ///< grid: an array
+  int neighborhood = none;  ///< cliques
+  int width = 1;            ///< coordinates of one site; a pair has those of both its members
+};
+
+struct NeighborhoodDescription {
+  enum class Kind { offsets, radius, nearest, edges, all, touching };
+  std::string name;
+  Location location;
+  Kind kind = Kind::all;
+  int sites = none;
+  int arity = 2;
+  std::vector<Offset> offsets;
+  bool wrap = false;
+  double radius = 0;
+  std::int64_t nearest = 0;
+  int array = none;  ///< the points or the edges
+  int where = none;  ///< a function
+};
+
+enum class TransformGroup { orthogonal, rigid, similarity, affine, perspective };
+constexpr const char* transform_group_names[] = {"orthogonal", "rigid", "similarity", "affine", "perspective"};
+
+struct FieldDescription {
+  enum class Kind { integers, values, interval, transform };
+  std::string name;
+  Location location;
+  Kind kind = Kind::integers;
+  int sites = none;
+  Shape label_shape;
+  std::int64_t label_count = 0;  ///< discrete; NULL included
+  std::int64_t first = 0;        ///< integers: the value of label 0, which is -1 where that is NULL
+  int values = none;             ///< values: an array
+  bool nullable = false;
+  bool unique = false;
+  std::vector<double> usage_cost;  ///< for each label, or empty
+  std::vector<double> low;         ///< interval: for each component
+  std::vector<double> high;
+  TransformGroup group = TransformGroup::affine;
+  int init = none;  ///< a function of a site, with the component in place of the row number
+
+  bool is_discrete() const { return kind == Kind::integers || kind == Kind::values; }
+};
+
+/// What a potential ranges over.
+struct Domain {
+  enum class Kind { sites, neighbors, triangles };
+  Kind kind = Kind::sites;
+  int sites = none;
+  int neighborhood = none;
+  std::vector<std::string> variables;
+};
+
+/// A site whose label a potential reads.
+struct Member {
+  int field = none;
+  /// Set where the site is always at `offset` from one of the clique's variables, in the same set of sites.
+  int variable = none;
+  Offset offset;
+  bool conditional = false;  ///< read only where a condition on the data holds
+};
+
+/// weight(clique) * table(labels), as two functions. A pair potential may be a sum of these.
+struct Product {
+  int weight = none;  ///< none stands for 1
+  int table = none;
+};
+
+struct TermDescription {
+  std::string name;
+  Location location;
+  Domain domain;
+  std::vector<Member> members;
+  int function = none;
+  std::vector<Product> products;  ///< empty where the cost does not factor
+};
+
+/// A place in the spec where a kernel may fault.
+struct Check {
+  enum class Kind { index, overflow, division, not_whole, empty };
+  Kind kind = Kind::index;
+  Location location;
+  std::string subject;  ///< index: such as "axis 1 of 'right'"
+  std::string hint;
+};
+
+struct Description {
+  std::vector<InputDescription> inputs;
+  std::vector<double> params;
+  std::vector<int> dimensions;
+  std::vector<Array> arrays;  ///< the inputs, then list params and label tables
+  std::vector<SitesDescription> sites;
+  std::vector<NeighborhoodDescription> neighborhoods;
+  std::vector<FieldDescription> fields;
+  std::vector<TermDescription> terms;
+  std::vector<Check> checks;
+  int grid_unary = none;  ///< the sum of the unary terms, where the plan is to solve on the grid itself
+};
+
+}  // namespace mrfc

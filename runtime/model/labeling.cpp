@@ -1,0 +1,155 @@
+#include "runtime/model/labeling.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "runtime/model/label_set.h"
+#include "runtime/support/error.h"
+#include "runtime/support/memory.h"
+#include "runtime/support/text.h"
+
+namespace mrfc {
+namespace {
+
+Shape array_shape(const Problem& problem, int field) {
+  Shape shape = problem.sites_of(field).shape();
+  const Shape& label_shape = problem.model().fields[field].label_shape;
+  shape.insert(shape.end(), label_shape.begin(), label_shape.end());
+  return shape;
+}
+
+void read_field(const Problem& problem, int index, const Array& array, FieldLabels& labels) {
+  const FieldDescription& field = problem.model().fields[index];
+  if (const Shape shape = array_shape(problem, index); array.shape() != shape) {
+    throw Error(field.location, fmt::format("the labels given for '{}' have shape {}, not {}", field.name,
+                                            bracketed(array.shape()), bracketed(shape)));
+  }
+  const SiteSet& sites = problem.sites_of(index);
+  const LabelSet label_set(problem.model(), field);
+  const std::vector<double> values = array.to_vector<double>();
+  const std::size_t size = element_count(field.label_shape);
+  for (int slot = 0; slot < sites.slot_count(); ++slot) {
+    if (!sites.exists(slot)) continue;
+    const std::span value(&values[slot * size], size);
+    if (!field.is_discrete() && label_set.contains(value)) {
+      std::ranges::copy(value, &labels.values[slot * size]);
+    } else if (const auto position = field.is_discrete() ? label_set.find(value) : std::nullopt) {
+      labels.indices[slot] = *position;
+    } else {
+      throw Error(field.location,
+                  fmt::format("{} at site {} is not a label of '{}'",
+                              field.label_shape.empty() ? fmt::to_string(value[0]) : bracketed(value),
+                              sites.name_of(slot), field.name),
+                  fmt::format("its labels are {}", label_set.describe()));
+    }
+  }
+}
+
+Array evaluate_init(const Problem& problem, int index) {
+  const FieldDescription& field = problem.model().fields[index];
+  const CliqueSet sites(problem.sites_of(index));
+  const std::string owner = fmt::format("the 'init' of '{}'", field.name);
+  const std::int64_t size = element_count(field.label_shape);
+  std::vector<double> values(sites.size() * size);
+  std::vector<double> block_values(CliqueSet::block_size);
+  sites.for_each_block([&](const CliqueBlock& block) {
+    std::vector<int> cliques(block[0], block[block.count]);
+    for (int component = 0; component < size; ++component) {
+      for (int k = 1; k <= block.count; ++k) cliques[k * block.stride - 1] = component;
+      problem.evaluate_on_data(field.init, sites, {cliques.data(), block.stride, nullptr, 0, block.count}, owner,
+                               block_values.data());
+      for (int k = 0; k < block.count; ++k) values[block.numbers[k] * size + component] = block_values[k];
+    }
+  });
+  return {array_shape(problem, index), std::move(values)};
+}
+
+void require_known_fields(const Problem& problem, const Arrays& arrays) {
+  for (const auto& [name, array] : arrays) require_known(name, names_of(problem.model().fields), "field");
+}
+
+/// `value_of(position in the table of labels)` for each component of each site, and 0 where there is none.
+template <class T, class ValueOf>
+Array label_values(const Problem& problem, int field, const std::vector<int>& indices, ValueOf value_of) {
+  const SiteSet& sites = problem.sites_of(field);
+  const bool has_gaps = sites.has_gaps();
+  const std::int64_t size = element_count(problem.model().fields[field].label_shape);
+  std::vector<T> values(sites.slot_count() * size);
+  for (std::int64_t component = 0; component < size; ++component) {
+    for (int slot = 0; slot < sites.slot_count(); ++slot) {
+      if (!has_gaps || sites.exists(slot)) values[slot * size + component] = value_of(indices[slot] * size + component);
+    }
+  }
+  return {array_shape(problem, field), std::move(values)};
+}
+
+Array to_array(const Problem& problem, int index, const FieldLabels& labels) {
+  const FieldDescription& field = problem.model().fields[index];
+  if (!field.is_discrete()) {
+    const Shape shape = array_shape(problem, index);
+    return {shape, std::vector(labels.values.begin(), labels.values.begin() + element_count(shape))};
+  }
+  if (field.kind == FieldDescription::Kind::integers) {
+    const auto value_of = [first = field.first](std::int64_t label) { return static_cast<int>(first + label); };
+    return label_values<std::int32_t>(problem, index, labels.indices, value_of);
+  }
+  return problem.model().arrays[field.values].visit([&]<class T>(std::span<const T> table) {
+    using Written = std::conditional_t<std::is_floating_point_v<T>, double, std::common_type_t<T, std::int32_t>>;
+    return label_values<Written>(problem, index, labels.indices, [&](std::int64_t entry) { return table[entry]; });
+  });
+}
+
+}  // namespace
+
+Labeling blank_labeling(const Problem& problem) {
+  Labeling labeling;
+  for (const FieldDescription& field : problem.model().fields) {
+    // Kernels read slot 0 in place of a member that a clique leaves out.
+    const std::int64_t slots = std::max(problem.sites_of(static_cast<int>(labeling.size())).slot_count(), 1);
+    const std::int64_t components = slots * element_count(field.label_shape);
+    require_memory(static_cast<double>(components) * sizeof(double), fmt::format("the labels of '{}'", field.name));
+    FieldLabels& labels = labeling.emplace_back();
+    field.is_discrete() ? labels.indices.resize(slots) : labels.values.resize(components);
+  }
+  return labeling;
+}
+
+Labeling read_labeling(const Problem& problem, const Arrays& arrays) {
+  require_known_fields(problem, arrays);
+  Labeling labeling = blank_labeling(problem);
+  for (int index = 0; index < std::ssize(labeling); ++index) {
+    const FieldDescription& field = problem.model().fields[index];
+    if (!arrays.contains(field.name)) {
+      throw usage_error(fmt::format("no labels are given for '{}'", field.name),
+                        fmt::format("pass a file with --labels {}=FILE", field.name), field.location);
+    }
+    read_field(problem, index, arrays.at(field.name), labeling[index]);
+  }
+  return labeling;
+}
+
+std::optional<Labeling> initial_labeling(const Problem& problem, const Arrays& arrays) {
+  require_known_fields(problem, arrays);
+  const std::vector<FieldDescription>& fields = problem.model().fields;
+  if (arrays.empty() && std::ranges::all_of(fields, [](const auto& field) { return field.init == none; })) return {};
+  Labeling labeling = blank_labeling(problem);
+  for (int index = 0; index < std::ssize(fields); ++index) {
+    if (const auto given = arrays.find(fields[index].name); given != arrays.end()) {
+      read_field(problem, index, given->second, labeling[index]);
+    } else if (fields[index].init != none) {
+      read_field(problem, index, evaluate_init(problem, index), labeling[index]);
+    }
+  }
+  return labeling;
+}
+
+Arrays to_arrays(const Problem& problem, const Labeling& labeling) {
+  Arrays arrays;
+  for (int index = 0; index < std::ssize(labeling); ++index) {
+    arrays[problem.model().fields[index].name] = to_array(problem, index, labeling[index]);
+  }
+  return arrays;
+}
+
+}  // namespace mrfc

@@ -1,0 +1,146 @@
+#include "runtime/model/relation.h"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "runtime/kernel/scalar.h"
+
+namespace mrfc {
+namespace {
+
+using kernel::no_slot;
+using Point = std::array<int, kernel::max_grid_rank>;
+
+/// Whether two offsets, or one offset taken both ways, join the same sites.
+bool offsets_coincide(const std::vector<Offset>& offsets, const Shape& shape, bool wrap) {
+  std::set<Offset> seen;
+  for (const Offset& offset : offsets) {
+    for (const int sign : {1, -1}) {
+      Offset step;
+      for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        const int length = sign * offset[axis];
+        step.push_back(wrap ? static_cast<int>(kernel::wrap_index(length, shape[axis])) : length);
+      }
+      if (!seen.insert(step).second) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Relation::Relation(const SiteSet& sites, std::vector<Offset> offsets, bool wrap)
+    : sites_(&sites),
+      implicit_(true),
+      wrap_(wrap),
+      may_repeat_(offsets_coincide(offsets, sites.shape(), wrap)),
+      offsets_(std::move(offsets)) {}
+
+Relation::Relation(const SiteSet& sites, int arity, std::vector<int> members)
+    : sites_(&sites), arity_(arity), members_(std::move(members)) {}
+
+std::int64_t Relation::size() const {
+  return implicit_ ? std::ssize(offsets_) * sites_->slot_count() : std::ssize(members_) / arity_;
+}
+
+int Relation::neighbor(const int* from, const Offset& offset, int* to) const {
+  const Shape& shape = sites_->shape();
+  std::int64_t slot = 0;
+  bool moved = false;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    std::int64_t at = std::int64_t{from[axis]} + offset[axis];
+    if (wrap_) at = kernel::wrap_index(at, shape[axis]);
+    if (!kernel::in_range(at, shape[axis])) return no_slot;
+    moved |= at != from[axis];
+    to[axis] = static_cast<int>(at);
+    slot = slot * shape[axis] + at;
+  }
+  return moved && sites_->exists(static_cast<int>(slot)) ? static_cast<int>(slot) : no_slot;
+}
+
+std::pair<int, int> Relation::pair(std::int64_t number) const {
+  if (!implicit_) return {members_[number * arity_], members_[number * arity_ + 1]};
+  const auto first = static_cast<int>(number % sites_->slot_count());
+  if (!sites_->exists(first) || (!kept_.empty() && !kept_[number])) return {first, no_slot};
+  Point from{};
+  Point to{};
+  sites_->coordinates(first, from.data());
+  return {first, neighbor(from.data(), offsets_[number / sites_->slot_count()], to.data())};
+}
+
+int Relation::find_by_offset(int a, int b) const {
+  for (const auto& [first, second] : {std::pair(a, b), std::pair(b, a)}) {
+    for (std::int64_t number = first; number < size(); number += sites_->slot_count()) {
+      if (pair(number).second == second) return static_cast<int>(number);
+    }
+  }
+  return no_slot;
+}
+
+int Relation::write_grid_cliques(std::int64_t begin, std::int64_t end, int* out, std::int64_t* numbers) const {
+  const int rank = sites_->width();
+  const int last_axis = rank - 1;
+  const std::int64_t width = sites_->shape().back();
+  const bool is_regular = !wrap_ && !sites_->has_gaps() && kept_.empty();
+  int count = 0;
+  for (std::int64_t number = begin; number < end;) {
+    const auto row = static_cast<int>(number / sites_->slot_count());
+    const auto first = static_cast<int>(number % sites_->slot_count());
+    const Offset& offset = offsets_[row];
+    Point from{};
+    Point to{};
+    sites_->coordinates(first, from.data());
+    const bool exists = sites_->exists(first) && (kept_.empty() || kept_[number]) &&
+                        neighbor(from.data(), offset, to.data()) != no_slot;
+    // Without gaps, the pairs that follow along the last axis exist too, until a member reaches the edge.
+    const std::int64_t to_edge = width - std::max(from[last_axis], to[last_axis]);
+    const std::int64_t run = exists && is_regular ? std::min(to_edge, end - number) : 1;
+    if (exists) {
+      std::array<int, 2 * kernel::max_grid_rank + 1> clique{};
+      *std::copy_n(to.begin(), rank, std::copy_n(from.begin(), rank, clique.begin())) = row;
+      out = write_run({clique.data(), static_cast<std::size_t>(2 * rank + 1)}, rank, static_cast<int>(run), out);
+      for (std::int64_t k = 0; numbers && k < run; ++k) numbers[count + k] = number + k;
+      count += static_cast<int>(run);
+    }
+    number += run;
+  }
+  return count;
+}
+
+int Relation::write_cliques(std::int64_t begin, std::int64_t end, int* out, std::int64_t* numbers) const {
+  if (implicit_) return write_grid_cliques(begin, end, out, numbers);
+  for (std::int64_t number = begin; number < end; ++number) {
+    for (int k = 0; k < arity_; ++k, out += sites_->width()) sites_->coordinates(members_[number * arity_ + k], out);
+    *out++ = rows_.empty() ? static_cast<int>(number) : rows_[number];
+    if (numbers) *numbers++ = number;
+  }
+  return static_cast<int>(end - begin);
+}
+
+void Relation::keep(std::vector<std::uint8_t> flags) {
+  if (implicit_) {
+    kept_ = std::move(flags);
+    return;
+  }
+  std::vector<int> members;
+  for (int row = 0; row < std::ssize(flags); ++row) {
+    if (!flags[row]) continue;
+    const auto first = members_.begin() + std::int64_t{row} * arity_;
+    members.insert(members.end(), first, first + arity_);
+    rows_.push_back(row);
+  }
+  members_ = std::move(members);
+}
+
+int* write_run(std::span<const int> first, int rank, int count, int* out) {
+  const std::size_t stride = first.size();
+  for (std::size_t entry = 0; entry < stride; ++entry) {
+    const int step = entry + 1 < stride && (entry + 1) % rank == 0 ? 1 : 0;
+    const int start = first[entry];
+    for (int k = 0; k < count; ++k) out[k * stride + entry] = start + k * step;
+  }
+  return out + count * stride;
+}
+
+}  // namespace mrfc

@@ -1,0 +1,57 @@
+// A set of sites. A site is known by its slot, its row-major position in a labeling's array.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "runtime/kernel/abi.h"
+#include "runtime/model/description.h"
+
+namespace mrfc {
+
+class Relation;
+
+/// Throws if a set with this many slots or cliques is past what an int can number.
+void require_countable(std::int64_t count, const Location& location, const std::string& name, const char* things);
+
+class SiteSet {
+ public:
+  /// A grid, or `count` sites as a grid of one axis. `mask` may be null.
+  SiteSet(Shape shape, const std::uint8_t* mask);
+  /// One site for each pair of a relation.
+  SiteSet(const Relation& pairs, const SitesDescription& description);
+
+  const Shape& shape() const { return shape_; }
+  int slot_count() const { return slot_count_; }
+  /// Coordinates of one site.
+  int width() const { return width_; }
+  bool has_gaps() const { return mask_ != nullptr || pairs_ != nullptr; }
+  bool exists(int slot) const;
+  /// The slots of the sites that exist, in order.
+  std::vector<int> slots() const;
+  void coordinates(int slot, int* out) const;
+  /// A site as messages write it: 7, [3, 4], or (1, 2) for a pair.
+  std::string name_at(const int* coordinates) const;
+  std::string name_of(int slot) const;
+  /// Of a set of pairs: the members of a site.
+  std::pair<int, int> members(int slot) const;
+  /// Of a set of pairs: the site that joins two members, in either order, or `no_slot`.
+  int find_pair(int first, int second) const;
+
+  kernel::SiteData kernel_data() const;
+
+ private:
+  /// A pair's members in rising order, as one number.
+  static std::int64_t key(int a, int b) { return std::int64_t{std::min(a, b)} << 32 | std::max(a, b); }
+  void index_pairs(const SitesDescription& description);
+
+  Shape shape_;
+  int slot_count_ = 0;
+  int width_ = 0;
+  const std::uint8_t* mask_ = nullptr;
+  const Relation* pairs_ = nullptr;
+  std::vector<std::pair<std::int64_t, int>> slot_by_key_;  ///< sorted; empty where offsets find a pair by themselves
+};
+
+}  // namespace mrfc

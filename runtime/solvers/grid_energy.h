@@ -1,0 +1,36 @@
+// The pair costs of a model that is solved on its grid: for each direction, one table and a weight for each edge.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "runtime/solvers/constant.h"
+#include "runtime/solvers/grid_stencil.h"
+#include "runtime/solvers/pair_structure.h"
+
+namespace mrfc {
+
+struct GridEdges {
+  GridStep step;
+  PairTable table;              ///< [earlier site's label][later site's label]
+  std::vector<double> weights;  ///< by the slot of the earlier site; empty where every edge has `greatest_weight`
+  double greatest_weight = 1;
+
+  double greatest_cost() const { return greatest_weight * table.greatest(); }
+};
+
+struct GridEnergy {
+  GridStep extent;
+  int labels = 0;
+  std::vector<GridEdges> directions;
+  Constant constant;
+
+  std::int64_t site_count() const { return std::int64_t{extent[0]} * extent[1] * extent[2]; }
+  double greatest_cost() const;
+};
+
+/// For a model with no `grid_obstacle`: its pair costs, or why their values rule out the grid.
+std::variant<GridEnergy, std::string> find_grid_energy(const Problem& problem);
+
+}  // namespace mrfc

@@ -1,0 +1,17 @@
+// TRW-S on a grid, in fixed point.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "runtime/solvers/monitor.h"
+#include "runtime/solvers/strip_compiler.h"
+
+namespace mrfc {
+
+/// Solves a model that has no `grid_obstacle`, widening from `narrowest` as rounding requires. Returns nothing once
+/// it has done what TRW-S can, or else why the work must go on in doubles.
+std::optional<std::string> run_grid_trws(const Problem& problem, StripCompiler& compiler, Precision narrowest,
+                                         Monitor& monitor);
+
+}  // namespace mrfc

@@ -1,0 +1,100 @@
+#include "runtime/solvers/monitor.h"
+
+#include <algorithm>
+
+#include "runtime/model/energy.h"
+
+namespace mrfc {
+
+const char* to_string(StopReason reason) {
+  constexpr const char* names[] = {"optimal", "gap", "target", "stalled", "iterations", "time_limit", "cancelled"};
+  return names[static_cast<int>(reason)];
+}
+
+double relative_gap(double energy, double lower_bound) {
+  if (energy <= lower_bound) return 0;
+  if (std::isinf(energy - lower_bound)) return INFINITY;
+  return (energy - lower_bound) / std::max(std::abs(energy), std::abs(lower_bound));
+}
+
+Monitor::Monitor(const Problem& problem, const SolveOptions& options, std::function<double()> clock)
+    : problem_(&problem), options_(&options), clock_(std::move(clock)) {}
+
+double Monitor::offer(Labeling labeling) {
+  Energy energy = evaluate_energy(*problem_, labeling);
+  const double total = energy.total;
+  expected_ = INFINITY;
+  if (!best_ || total < best_energy_.total) {
+    best_ = std::move(labeling);
+    best_energy_ = std::move(energy);
+  }
+  return total;
+}
+
+void Monitor::raise_bound(double bound, double rounding) {
+  bound_ = std::max(bound_, bound - rounding);
+  // A bound that huge costs have blurred proves nothing.
+  if (rounding <= 1e-8 * std::abs(bound) || rounding <= 1e-12) proof_level_ = std::max(proof_level_, bound + rounding);
+  proof_level_ = std::max(proof_level_, bound_);
+}
+
+std::optional<StopReason> Monitor::reached(double energy) const {
+  constexpr double default_gap = 1e-4;
+  if (energy <= proof_level_) return StopReason::optimal;
+  if (options_->target && energy <= *options_->target) return StopReason::target;
+  if (relative_gap(energy, bound_) <= options_->gap.value_or(has_target() ? 0 : default_gap)) return StopReason::gap;
+  return std::nullopt;
+}
+
+std::optional<StopReason> Monitor::stop_reason() const {
+  if (!best_ && expected_ == INFINITY) return std::nullopt;
+  if (const auto reason = reached(energy())) return reason;
+  if (cancelled_) return StopReason::cancelled;
+  if (options_->iterations && summary_.iterations >= *options_->iterations) return StopReason::iterations;
+  if (out_of_time()) return StopReason::time_limit;
+  return std::nullopt;
+}
+
+Progress Monitor::progress() const {
+  return {summary_.iterations, clock_(), energy(),
+          bound_ > -INFINITY ? std::optional(std::min(bound_, energy())) : std::nullopt};
+}
+
+void Monitor::end_iteration() {
+  ++summary_.iterations;
+  summary_.trace.push_back(progress());
+  if (options_->on_progress && !options_->on_progress(summary_.trace.back())) cancelled_ = true;
+}
+
+void Monitor::log_step(std::string solver, const std::string& text) {
+  if (summary_.solver.empty()) {
+    summary_.solver = std::move(solver);
+  } else if (summary_.solver.find(solver) == std::string::npos) {
+    summary_.solver += "+" + solver;
+  }
+  summary_.steps.push_back(text);
+}
+
+Summary Monitor::summary() const {
+  Summary summary = summary_;
+  const Progress last = progress();
+  if (!summary.trace.empty() && summary.trace.back().iteration == last.iteration) summary.trace.pop_back();
+  summary.trace.push_back(last);
+  summary.energy = best_energy_;
+  summary.lower_bound = last.lower_bound;
+  summary.solve_seconds = last.seconds;
+  summary.stop_reason = stop_reason().value_or(StopReason::stalled);
+  summary.optimal = summary.stop_reason == StopReason::optimal;
+  return summary;
+}
+
+bool StallDetector::stalled(double energy, double bound) {
+  constexpr std::size_t least_window = 20;
+  constexpr std::size_t patience_while_infeasible = 200;
+  gaps_.push_back(energy - bound);
+  if (energy == INFINITY) return gaps_.size() >= patience_while_infeasible;
+  const std::size_t window = std::max(least_window, gaps_.size() / 4);
+  return gaps_.size() > window && gaps_.back() >= (1 - least_gain_) * gaps_[gaps_.size() - 1 - window];
+}
+
+}  // namespace mrfc

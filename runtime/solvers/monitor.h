@@ -1,0 +1,77 @@
+// What all solvers share while they run: the best labeling, the best bound, the clock and the rules for stopping.
+#pragma once
+
+#include <cmath>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "mrfc/solve.h"
+#include "runtime/model/labeling.h"
+
+namespace mrfc {
+
+/// The relative error allowed for a sum of doubles, and for the few operations behind each of its terms.
+constexpr double summation_error = 0x1p-43;
+
+class Monitor {
+ public:
+  /// `clock` gives the seconds spent solving so far.
+  Monitor(const Problem& problem, const SolveOptions& options, std::function<double()> clock);
+
+  /// Evaluates a labeling, keeps it if it is the best so far, and returns its energy.
+  double offer(Labeling labeling);
+  /// The energy of a labeling that the solver holds and will offer before it returns.
+  void expect(double energy) { expected_ = std::min(expected_, energy); }
+  /// `bound` is a lower bound on the energy, but for a rounding error of at most `rounding`.
+  void raise_bound(double bound, double rounding);
+
+  double energy() const { return std::min(expected_, best_energy_.total); }
+  double bound() const { return bound_; }
+  const std::optional<Labeling>& best() const { return best_; }
+  bool has_target() const { return options_->target.has_value(); }
+
+  /// Whether a labeling of this energy would end the run.
+  bool satisfies(double energy) const { return reached(energy).has_value(); }
+  bool out_of_time() const { return cancelled_ || (options_->time_limit && clock_() >= *options_->time_limit); }
+  /// Whether the run should end now. It never ends without a labeling.
+  bool done() const { return stop_reason().has_value(); }
+  void end_iteration();
+
+  void log_step(std::string solver, const std::string& text);
+  void log_memory(std::int64_t bytes) { summary_.solver_bytes = std::max(summary_.solver_bytes, bytes); }
+
+  Summary summary() const;
+
+ private:
+  std::optional<StopReason> reached(double energy) const;
+  std::optional<StopReason> stop_reason() const;
+  Progress progress() const;
+
+  const Problem* problem_;
+  const SolveOptions* options_;
+  std::function<double()> clock_;
+  std::optional<Labeling> best_;
+  Energy best_energy_{.total = INFINITY};
+  double expected_ = INFINITY;
+  double bound_ = -INFINITY;
+  double proof_level_ = -INFINITY;  ///< an energy up to here is optimal
+  bool cancelled_ = false;
+  Summary summary_;
+};
+
+/// Tells when the gap of an iterative solver has stopped closing.
+class StallDetector {
+ public:
+  explicit StallDetector(const Monitor& monitor) : least_gain_(monitor.has_target() ? 0.002 : 0.05) {}
+
+  /// Called once for each iteration, with the solver's own best energy and bound.
+  bool stalled(double energy, double bound);
+
+ private:
+  double least_gain_;
+  std::vector<double> gaps_;
+};
+
+}  // namespace mrfc

@@ -1,0 +1,210 @@
+#include "runtime/solvers/tabulate.h"
+
+#include <algorithm>
+#include <string_view>
+#include <unordered_map>
+
+#include "runtime/solvers/pair_structure.h"
+#include "runtime/support/memory.h"
+
+namespace mrfc {
+namespace {
+
+class Tabulator {
+ public:
+  explicit Tabulator(const Problem& problem) : problem_(&problem), model_(&problem.model()) {}
+
+  FactorGraph build() && {
+    add_variables();
+    for (int term = 0; term < std::ssize(model_->terms); ++term) add_term(term);
+    for (int field = 0; field < std::ssize(model_->fields); ++field) {
+      if (model_->fields[field].unique) add_unique(field);
+    }
+    merge_parallel_edges();
+    for (int variable = 0; variable < graph_.variable_count(); ++variable) {
+      const std::span costs(&graph_.unary[graph_.unary_start[variable]], graph_.label_count(variable));
+      const double least = std::ranges::min(costs);
+      graph_.constant += least;
+      for (double& cost : costs) cost = least < INFINITY ? cost - least : 0;
+    }
+    return std::move(graph_);
+  }
+
+ private:
+  void reserve(double bytes) {
+    bytes_ += bytes;
+    require_memory(bytes_, "the cost tables");
+  }
+
+  void add_variables() {
+    std::int64_t variables = 0;
+    for (int field = 0; field < std::ssize(model_->fields); ++field) {
+      const FieldDescription& description = model_->fields[field];
+      const int slots = problem_->sites_of(field).slot_count();
+      graph_.field_start.push_back(static_cast<int>(variables));
+      require_countable(variables += slots, description.location, description.name,
+                        "labels to find, with earlier fields");
+      reserve(static_cast<double>(slots) * static_cast<double>(description.label_count + 1) * sizeof(double));
+    }
+    graph_.field_start.push_back(static_cast<int>(variables));
+    graph_.unary_start = {0};
+    for (int field = 0; field < std::ssize(model_->fields); ++field) {
+      const SiteSet& sites = problem_->sites_of(field);
+      for (int slot = 0; slot < sites.slot_count(); ++slot) {
+        graph_.unary_start.push_back(graph_.unary_start.back() +
+                                     (sites.exists(slot) ? model_->fields[field].label_count : 1));
+      }
+    }
+    graph_.unary.resize(graph_.unary_start.back());
+  }
+
+  /// Equal tables are stored once.
+  int intern(PairTable table) {
+    const std::span entries = table.entries();
+    const std::size_t hash =
+        std::hash<std::string_view>()({reinterpret_cast<const char*>(entries.data()), entries.size_bytes()});
+    for (auto [known, end] = table_by_hash_.equal_range(hash); known != end; ++known) {
+      const PairTable& other = graph_.tables[known->second];
+      if (other.rows() == table.rows() && std::ranges::equal(other.entries(), entries)) return known->second;
+    }
+    reserve(static_cast<double>(entries.size_bytes()));
+    graph_.tables.push_back(std::move(table));
+    return table_by_hash_.emplace(hash, graph_.tables.size() - 1)->second;
+  }
+
+  void add_edge(int first, int second, int table, double weight) {
+    if (weight == 0 || graph_.tables[table].greatest() == 0) return;
+    reserve(2 * sizeof(Edge));
+    graph_.edges.push_back({first, second, table, weight});
+  }
+
+  void add_edge(int first, int second, PairTable table) {
+    graph_.constant += table.offset();
+    add_edge(first, second, intern(std::move(table)), 1);
+  }
+
+  /// Evaluates one clique for every labeling of its distinct members.
+  void add_clique(int term, const int* clique, const int* slots) {
+    const std::vector<Member>& members = model_->terms[term].members;
+    variables_.clear();
+    places_.clear();
+    for (std::size_t m = 0; m < members.size(); ++m) {
+      const int variable = graph_.field_start[members[m].field] + slots[m];
+      const auto place = static_cast<int>(std::ranges::find(variables_, variable) - variables_.begin());
+      places_.push_back(slots[m] == kernel::no_slot ? none : place);
+      if (places_.back() == std::ssize(variables_)) variables_.push_back(variable);
+    }
+    const int rows = variables_.size() == 2 ? graph_.label_count(variables_[0]) : 1;
+    const int columns = variables_.empty() ? 1 : graph_.label_count(variables_.back());
+    if (variables_.size() == 2) require_memory(bytes_ + 2.0 * sizeof(double) * rows * columns, "the cost tables");
+    costs_.resize(std::int64_t{rows} * columns);
+    labels_.resize(members.size() * columns);
+    for (int row = 0; row < rows; ++row) {
+      for (std::size_t m = 0; m < members.size(); ++m) {
+        const bool varies = places_[m] != none && places_[m] + 1 == std::ssize(variables_);
+        const int fixed = places_[m] == none ? 0 : row;
+        for (int column = 0; column < columns; ++column)
+          labels_[column * members.size() + m].index = varies ? column : fixed;
+      }
+      problem_->evaluate_costs(term, {clique, 0, labels_.data(), static_cast<int>(members.size()), columns},
+                               &costs_[std::int64_t{row} * columns]);
+    }
+    if (variables_.empty()) {
+      graph_.constant += costs_[0];
+    } else if (variables_.size() == 1) {
+      double* unary = &graph_.unary[graph_.unary_start[variables_[0]]];
+      for (int label = 0; label < columns; ++label) unary[label] += costs_[label];
+    } else {
+      add_edge(variables_[0], variables_[1], PairTable(rows, columns, costs_));
+    }
+  }
+
+  void add_term(int term) {
+    const std::vector<Member>& members = model_->terms[term].members;
+    const std::optional<PairStructure> structure = find_pair_structure(*problem_, term);
+    const int table = structure ? intern(structure->table) : none;
+    const bool may_negate = structure && structure->table.greatest() < INFINITY;
+    int negated = none;
+    std::vector<int> slots;
+    std::vector<PairTable::Line> lines;
+    problem_->cliques(term).for_each_block([&](const CliqueBlock& block) {
+      problem_->find_members(term, block, slots);
+      if (structure) evaluate_weights(*problem_, *structure, block.batch(), lines);
+      for (int k = 0; k < block.count; ++k) {
+        const int* own = &slots[std::int64_t{k} * problem_->slots_per_clique(term)];
+        if (own[0] == kernel::no_clique) continue;
+        const bool reads_both = structure && own[0] != kernel::no_slot && own[1] != kernel::no_slot;
+        const int first = reads_both ? graph_.field_start[members[0].field] + own[0] : none;
+        const int second = reads_both ? graph_.field_start[members[1].field] + own[1] : none;
+        if (first != second && lines[k].slope >= 0) {
+          graph_.constant += lines[k].intercept;
+          add_edge(first, second, table, lines[k].slope);
+        } else if (first != second && lines[k].slope < 0 && may_negate) {
+          if (negated == none) negated = intern(structure->table.scaled(-1));
+          graph_.constant += lines[k].intercept + lines[k].slope * structure->table.greatest();
+          add_edge(first, second, negated, -lines[k].slope);
+        } else {
+          add_clique(term, block[k], own);
+        }
+      }
+    });
+  }
+
+  void add_unique(int field) {
+    const std::int64_t labels = model_->fields[field].label_count;
+    const std::vector<int> slots = problem_->sites_of(field).slots();
+    const auto sites = static_cast<double>(slots.size());
+    require_memory(bytes_ + sites * sites * sizeof(Edge) + 2.0 * sizeof(double) * labels * labels, "'unique'");
+    std::vector<double> costs(labels * labels);
+    for (int label = model_->fields[field].nullable ? 1 : 0; label < labels; ++label)
+      costs[label * (labels + 1)] = INFINITY;
+    const int table = intern({static_cast<int>(labels), static_cast<int>(labels), std::move(costs)});
+    for (std::size_t a = 0; a < slots.size(); ++a) {
+      for (std::size_t b = 0; b < a; ++b) {
+        add_edge(graph_.field_start[field] + slots[b], graph_.field_start[field] + slots[a], table, 1);
+      }
+    }
+  }
+
+  /// Two edges on the same variables would form a cycle, which costs exactness on trees and weakens bounds.
+  void merge_parallel_edges() {
+    const auto ends = [](const Edge& edge) { return std::pair<int, int>(std::minmax(edge.first, edge.second)); };
+    std::vector<Edge> edges = std::exchange(graph_.edges, {});
+    std::ranges::stable_sort(edges, {}, ends);
+    for (auto group = edges.begin(), end = group; group != edges.end(); group = end) {
+      end = std::find_if(group, edges.end(), [&](const Edge& edge) { return ends(edge) != ends(*group); });
+      const PairTable& table = graph_.tables[group->table];
+      const bool shares_table = std::all_of(group, end, [&](const Edge& edge) {
+        return edge.table == group->table && (edge.first == group->first || table.form() != PairForm::table);
+      });
+      if (shares_table) {
+        graph_.edges.push_back(*group);
+        for (auto edge = group + 1; edge != end; ++edge) graph_.edges.back().weight += edge->weight;
+        continue;
+      }
+      std::vector<double> costs(table.entries().size());
+      for (auto edge = group; edge != end; ++edge) {
+        for (int k = 0; k < std::ssize(costs); ++k)
+          costs[k] += graph_.cost(*edge, group->first, k / table.columns(), k % table.columns());
+      }
+      add_edge(group->first, group->second, PairTable(table.rows(), table.columns(), std::move(costs)));
+    }
+  }
+
+  const Problem* problem_;
+  const Description* model_;
+  FactorGraph graph_;
+  std::unordered_multimap<std::size_t, int> table_by_hash_;
+  double bytes_ = 0;
+  // Scratch for add_clique.
+  std::vector<int> variables_;
+  std::vector<int> places_;  ///< each member's index in variables_
+  std::vector<kernel::Label> labels_;
+  std::vector<double> costs_;
+};
+
+}  // namespace
+
+FactorGraph tabulate(const Problem& problem) { return Tabulator(problem).build(); }
+
+}  // namespace mrfc

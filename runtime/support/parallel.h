@@ -1,0 +1,21 @@
+// Threads, through oneTBB. Only parallel.cpp includes it, which keeps every other file quick to compile.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+namespace mrfc {
+
+/// Runs `work` in an arena of its own, so the host's oneTBB settings are left alone. 0 threads means one per core.
+void with_threads(int threads, const std::function<void()>& work);
+
+/// The number of threads in the current arena.
+int thread_count();
+
+/// Calls `body(begin, end)` on ranges that together cover 0..count, in parallel.
+void parallel_ranges(std::int64_t count, const std::function<void(std::int64_t, std::int64_t)>& body);
+
+/// Calls `body(0)`, `body(1)`, ... in parallel. A call starts only once all earlier ones have, so it may wait for them.
+void parallel_in_order(int count, const std::function<void(int)>& body);
+
+}  // namespace mrfc
