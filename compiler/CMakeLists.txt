@@ -1,0 +1,27 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(LLVM 19.1 REQUIRED CONFIG HINTS /usr/lib/llvm-19)
+# Both are the shared libraries: mixing them with static ones would register LLVM's options twice.
+find_library(CLANG_CPP clang-cpp HINTS ${LLVM_LIBRARY_DIR} NO_DEFAULT_PATH REQUIRED)
+
+# The kernel templates are compiled at run time, so their text is part of the program.
+file(GLOB kernel_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/runtime/kernel/*.h)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded_headers.cpp)
+add_custom_command(
+  OUTPUT ${embedded}
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=${embedded} -P ${CMAKE_CURRENT_SOURCE_DIR}/jit/embed.cmake
+  DEPENDS ${kernel_headers} jit/embed.cmake)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+list(FILTER sources EXCLUDE REGEX "/compiler/cli/")
+add_library(mrfc STATIC ${sources} ${embedded})
+target_include_directories(mrfc PUBLIC include)
+target_include_directories(mrfc SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_link_libraries(mrfc PUBLIC mrfc_runtime PRIVATE fmt::fmt yaml-cpp ${CLANG_CPP} LLVM)
+
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(mrfc_cli ${cli_sources})
+set_target_properties(mrfc_cli PROPERTIES OUTPUT_NAME mrfc)
+target_compile_definitions(mrfc_cli PRIVATE MRFC_VERSION="${PROJECT_VERSION}")
+target_link_libraries(mrfc_cli PRIVATE mrfc fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)

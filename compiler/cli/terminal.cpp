@@ -1,0 +1,41 @@
+#include "compiler/cli/terminal.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+
+#include "compiler/cli/report.h"
+
+namespace mrfc::cli {
+namespace {
+
+std::atomic<bool> interrupted = false;
+
+constexpr const char* clear_line = "\r\x1b[K";
+
+}  // namespace
+
+Terminal::Terminal() : is_interactive_(isatty(STDERR_FILENO) != 0) {
+  std::signal(SIGINT, [](int) {
+    interrupted = true;
+    std::signal(SIGINT, SIG_DFL);
+  });
+}
+
+Terminal::~Terminal() {
+  std::signal(SIGINT, SIG_DFL);
+  if (last_shown_ >= 0) std::fputs(clear_line, stderr);
+}
+
+bool Terminal::show(const Progress& progress) {
+  constexpr double seconds_between_lines = 0.1;
+  if (is_interactive_ && progress.seconds >= last_shown_ + seconds_between_lines) {
+    fmt::print(stderr, "{}{}", clear_line, to_text(progress));
+    last_shown_ = progress.seconds;
+  }
+  return !interrupted;
+}
+
+}  // namespace mrfc::cli

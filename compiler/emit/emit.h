@@ -1,0 +1,21 @@
+// The generated C++. Each file includes only headers of runtime/kernel, and exports one table.
+#pragma once
+
+#include <string>
+
+#include "compiler/plan/plan.h"
+#include "runtime/solvers/strip_compiler.h"
+
+namespace mrfc {
+
+constexpr const char* functions_symbol = "mrfc_functions";
+constexpr const char* strip_kernels_symbol = "mrfc_strip_kernels";
+
+/// Exports an array of kernel::Function, in the order of the plan. Records the checks in the model's description.
+/// Throws SpecError past the limits.
+std::string emit_model(TypedModel& model, const Structure& structure, const Plan& plan);
+
+/// Exports a kernel::StripKernels. It depends on no spec, so models of one shape share it.
+std::string emit_strip_kernels(const StripShape& shape);
+
+}  // namespace mrfc

@@ -1,0 +1,22 @@
+// Compiling generated C++ with Clang, in process.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace mrfc {
+
+struct Target {
+  std::vector<std::string> flags;  ///< all that Clang is given
+  std::string compiler_version;
+  int vector_bytes = 16;
+};
+
+/// This machine, or, if `cpu` is not empty, the model or level that LLVM knows by that name.
+/// Throws unless this machine can run its code.
+Target find_target(const std::string& cpu);
+
+/// An object file. The source may include the embedded headers, and nothing else.
+std::string compile_to_object(const std::string& source, const Target& target);
+
+}  // namespace mrfc

@@ -1,0 +1,29 @@
+// An object file, linked into this process by ORC.
+#pragma once
+
+#include <memory>
+#include <string>
+
+namespace mrfc {
+
+/// Its code is unmapped when it is destroyed.
+class Library {
+ public:
+  /// `symbol` is the one that the object exports.
+  Library(const std::string& object, const char* symbol);
+  Library(const Library&) = delete;
+  Library& operator=(const Library&) = delete;
+  ~Library();
+
+  template <class T>
+  const T* exported() const {
+    return static_cast<const T*>(exported_);
+  }
+
+ private:
+  struct Session;
+  std::unique_ptr<Session> session_;
+  const void* exported_ = nullptr;
+};
+
+}  // namespace mrfc

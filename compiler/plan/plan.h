@@ -1,0 +1,44 @@
+// Which functions to generate, and with which entry points.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compiler/analyze/structure.h"
+
+namespace mrfc {
+
+enum class Purpose {
+  energy,
+  solve,
+  tables,  ///< only the label tables of pair terms, as far as they need no data
+};
+
+/// An index `x + offset` that the interior form of a function takes to lie in 0..size-1.
+struct InteriorIndex {
+  ir::Expr offset;
+  ir::Expr size;
+};
+
+/// See runtime/kernel/abi.h for the entry points.
+struct PlannedFunction {
+  std::string name;
+  std::string comment;
+  CliqueExpr value;
+  int term = none;  ///< whose members its labels are
+  bool evaluate = false;
+  bool members = false;
+  bool total = false;
+  bool row = false;
+  ir::Expr interior_value = nullptr;
+  std::vector<InteriorIndex> interior;
+
+  bool is_needed() const { return evaluate || members || total || row; }
+};
+
+using Plan = std::vector<PlannedFunction>;
+
+/// Also records in the model's description where each function is in the plan.
+Plan make_plan(TypedModel& model, const Structure& structure, Purpose purpose);
+
+}  // namespace mrfc
