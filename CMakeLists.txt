@@ -14,6 +14,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # Contraction would make energies depend on the CPU.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-psabi -ffp-contract=off)
+# libstdc++ 12's stable_sort calls a function that it marks deprecated, and Clang blames the caller. Only the standard
+# library reads this macro, so other deprecations still warn.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-U__DEPRECATED>)
 
 find_package(fmt REQUIRED)
 

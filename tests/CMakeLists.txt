@@ -1,0 +1,27 @@
+find_package(doctest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(PNG REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+add_executable(mrfc_tests ${sources})
+add_dependencies(mrfc_tests mrfc_cli)
+target_link_libraries(mrfc_tests PRIVATE mrfc doctest::doctest fmt::fmt nlohmann_json::nlohmann_json PNG::PNG)
+# The time goes into the library and its kernels, so optimizing the tests harder would only slow the build.
+target_compile_options(mrfc_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_definitions(mrfc_tests PRIVATE
+  DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+  MRFC_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  MRFC_PROGRAM="$<TARGET_FILE:mrfc_cli>"
+  MRFC_CXX_COMPILER="${CMAKE_CXX_COMPILER}")
+
+# One ctest entry for each folder, so that they run side by side.
+set(folders ${sources})
+list(TRANSFORM folders REPLACE "/.*" "")
+list(REMOVE_DUPLICATES folders)
+list(REMOVE_ITEM folders harness)
+foreach(folder ${folders})
+  add_test(NAME ${folder} COMMAND mrfc_tests --source-file=${CMAKE_CURRENT_SOURCE_DIR}/${folder}/*)
+  set_tests_properties(${folder} PROPERTIES
+    ENVIRONMENT MRFC_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache
+    FAIL_REGULAR_EXPRESSION "test cases: +0 ")
+endforeach()
