@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "compiler/emit/emit.h"
-#include "runtime/solvers/grid_stencil.h"
+#include "runtime/solvers/grid/grid_stencil.h"
 #include "runtime/solvers/solve.h"
 #include "runtime/support/text.h"
 

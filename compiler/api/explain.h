@@ -7,8 +7,8 @@
 #include "compiler/api/program.h"
 #include "compiler/jit/jit.h"
 #include "mrfc/mrfc.h"
+#include "runtime/solvers/grid/strip_compiler.h"
 #include "runtime/solvers/pair_structure.h"
-#include "runtime/solvers/strip_compiler.h"
 
 namespace mrfc {
 

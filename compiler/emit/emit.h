@@ -4,7 +4,7 @@
 #include <string>
 
 #include "compiler/plan/plan.h"
-#include "runtime/solvers/strip_compiler.h"
+#include "runtime/solvers/grid/strip_compiler.h"
 
 namespace mrfc {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "compiler/analyze/cliques.h"
-#include "runtime/solvers/grid_stencil.h"
+#include "runtime/solvers/grid/grid_stencil.h"
 
 namespace mrfc {
 namespace {

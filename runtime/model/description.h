@@ -108,13 +108,22 @@ struct Product {
   int table = none;
 };
 
+/// A cost of many labels as a decision diagram: reading the members' labels in turn leads from state 0 to an outcome,
+/// and labelings with one outcome cost the same.
+struct Diagram {
+  std::vector<std::vector<int>> next;       ///< for each member: [state * its label count + label]
+  std::vector<std::vector<int>> witnesses;  ///< for each outcome, labels that lead to it
+  bool is_uniform = false;                  ///< every clique has the same costs
+};
+
 struct TermDescription {
   std::string name;
   Location location;
   Domain domain;
   std::vector<Member> members;
   int function = none;
-  std::vector<Product> products;  ///< empty where the cost does not factor
+  std::vector<Product> products;   ///< empty where the cost does not factor
+  std::optional<Diagram> diagram;  ///< of a discrete term with three members or more, unless it is too large
 };
 
 /// A place in the spec where a kernel may fault.

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "runtime/model/energy.h"
-#include "runtime/solvers/graph_trws.h"
-#include "runtime/solvers/grid_stencil.h"
-#include "runtime/solvers/grid_trws.h"
-#include "runtime/solvers/tabulate.h"
+#include "runtime/solvers/graph/graph_trws.h"
+#include "runtime/solvers/graph/tabulate.h"
+#include "runtime/solvers/grid/grid_stencil.h"
+#include "runtime/solvers/grid/grid_trws.h"
 #include "runtime/support/error.h"
 #include "runtime/support/text.h"
 

@@ -8,7 +8,7 @@
 
 #include "mrfc/solve.h"
 #include "runtime/model/problem.h"
-#include "runtime/solvers/strip_compiler.h"
+#include "runtime/solvers/grid/strip_compiler.h"
 
 namespace mrfc {
 

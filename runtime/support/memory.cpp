@@ -26,8 +26,8 @@ double usable_bytes() {
 void require_memory(double bytes, std::string_view purpose) {
   static const double usable = usable_bytes();
   if (bytes <= usable) return;
-  throw Error(fmt::format("{} would take {:.1f} GB of memory, and this process may use {:.1f} GB", purpose, bytes / 1e9,
-                          usable / 1e9));
+  throw TooLarge(fmt::format("{} would take {:.1f} GB of memory, and this process may use {:.1f} GB", purpose,
+                             bytes / 1e9, usable / 1e9));
 }
 
 ZeroedPages::ZeroedPages(std::size_t bytes) {

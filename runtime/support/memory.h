@@ -5,9 +5,16 @@
 #include <memory>
 #include <string_view>
 
+#include "mrfc/diagnostic.h"
+
 namespace mrfc {
 
-/// Throws unless the process may use `bytes` of memory. `purpose` begins the message.
+/// A planner may catch this and choose a leaner way.
+class TooLarge : public Error {
+  using Error::Error;
+};
+
+/// Throws TooLarge unless the process may use `bytes` of memory. `purpose` begins the message.
 void require_memory(double bytes, std::string_view purpose);
 
 /// Zeroed memory on huge pages where the system has them: first touches of small pages cost more than a solve.

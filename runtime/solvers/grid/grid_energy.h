@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "runtime/solvers/constant.h"
-#include "runtime/solvers/grid_stencil.h"
+#include "runtime/solvers/grid/grid_stencil.h"
 #include "runtime/solvers/pair_structure.h"
 
 namespace mrfc {

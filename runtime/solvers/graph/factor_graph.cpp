@@ -1,4 +1,4 @@
-#include "runtime/solvers/factor_graph.h"
+#include "runtime/solvers/graph/factor_graph.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,4 +1,4 @@
-#include "runtime/solvers/grid_stencil.h"
+#include "runtime/solvers/grid/grid_stencil.h"
 
 #include <fmt/format.h>
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "runtime/solvers/grid/strip_compiler.h"
 #include "runtime/solvers/monitor.h"
-#include "runtime/solvers/strip_compiler.h"
 
 namespace mrfc {
 

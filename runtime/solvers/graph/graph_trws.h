@@ -1,7 +1,7 @@
 // TRW-S (Kolmogorov, 2006) on any pairwise graph, in doubles.
 #pragma once
 
-#include "runtime/solvers/factor_graph.h"
+#include "runtime/solvers/graph/factor_graph.h"
 #include "runtime/solvers/monitor.h"
 
 namespace mrfc {

@@ -1,11 +1,11 @@
-#include "runtime/solvers/grid_trws.h"
+#include "runtime/solvers/grid/grid_trws.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
 
-#include "runtime/solvers/strip_grid.h"
+#include "runtime/solvers/grid/strip_grid.h"
 
 namespace mrfc {
 namespace {

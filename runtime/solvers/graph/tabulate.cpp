@@ -1,4 +1,4 @@
-#include "runtime/solvers/tabulate.h"
+#include "runtime/solvers/graph/tabulate.h"
 
 #include <algorithm>
 #include <string_view>

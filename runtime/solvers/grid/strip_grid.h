@@ -7,8 +7,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "runtime/solvers/grid_energy.h"
-#include "runtime/solvers/strip_compiler.h"
+#include "runtime/solvers/grid/grid_energy.h"
+#include "runtime/solvers/grid/strip_compiler.h"
 #include "runtime/support/memory.h"
 
 namespace mrfc {

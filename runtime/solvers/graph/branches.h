@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "runtime/solvers/factor_graph.h"
+#include "runtime/solvers/graph/factor_graph.h"
 
 namespace mrfc {
 

@@ -1,4 +1,4 @@
-#include "runtime/solvers/strip_grid.h"
+#include "runtime/solvers/grid/strip_grid.h"
 
 #include <algorithm>
 #include <bit>

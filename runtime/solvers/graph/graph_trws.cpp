@@ -1,8 +1,8 @@
-#include "runtime/solvers/graph_trws.h"
+#include "runtime/solvers/graph/graph_trws.h"
 
 #include <algorithm>
 
-#include "runtime/solvers/branches.h"
+#include "runtime/solvers/graph/branches.h"
 #include "runtime/support/memory.h"
 
 namespace mrfc {

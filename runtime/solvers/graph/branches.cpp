@@ -1,4 +1,4 @@
-#include "runtime/solvers/branches.h"
+#include "runtime/solvers/graph/branches.h"
 
 #include <algorithm>
 

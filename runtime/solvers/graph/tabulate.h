@@ -1,7 +1,7 @@
 // From a problem's kernels to a factor graph.
 #pragma once
 
-#include "runtime/solvers/factor_graph.h"
+#include "runtime/solvers/graph/factor_graph.h"
 
 namespace mrfc {
 

@@ -1,4 +1,4 @@
-#include "runtime/solvers/grid_energy.h"
+#include "runtime/solvers/grid/grid_energy.h"
 
 #include <fmt/format.h>
 

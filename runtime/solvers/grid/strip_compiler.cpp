@@ -1,4 +1,4 @@
-#include "runtime/solvers/strip_compiler.h"
+#include "runtime/solvers/grid/strip_compiler.h"
 
 #include <fmt/format.h>
 
