@@ -282,7 +282,8 @@ BodyWriter::Code BodyWriter::loop(Expr expr) {
   const Code count = write(expr->args[1]);
   const Code result{names_.take(fmt::format("t{}", ++temporaries_)), type};
   const std::string turn = names_.take("k");
-  scopes_.push_back({.named = {{expr->args[0], {turn, Type::narrow}}}, .loop_variable = expr->args[0]->index});
+  const Type counter = type_of(expr->args[1]) == Type::wide ? Type::wide : Type::narrow;
+  scopes_.push_back({.named = {{expr->args[0], {turn, counter}}}, .loop_variable = expr->args[0]->index});
   const Code term = write(expr->args[2]);
   Code next = infix(result, "+", term, type, additive);
   if (expr->is_checked) next = checked(expr, "checked_add", {result, term});
@@ -291,7 +292,8 @@ BodyWriter::Code BodyWriter::loop(Expr expr) {
   const std::vector<std::string> body = pop_scope();
   line(fmt::format("{} {} = {};", name_of(type), result.text,
                    literal(file_->model.ir.neutral(expr->op, expr->args[2])).text));
-  append_block(fmt::format("for (int {0} = 0; {0} < {1}; ++{0})", turn, operand(count, additive)), body);
+  append_block(fmt::format("for ({2} {0} = 0; {0} < {1}; ++{0})", turn, operand(count, additive), name_of(counter)),
+               body);
   return result;
 }
 

@@ -47,7 +47,8 @@ inline double mod(double a, double b) {
 
 /// Agrees with `mod`, which floor(a / b) does not: 1 // 0.1 is 9.
 inline double floor_div(double a, double b) {
-  return b == 0 || abs(b) == inf ? floor(a / b) : round((a - mod(a, b)) / b);
+  if (abs(b) == inf) return mod(a, b) == b ? -1 : a / b;
+  return b == 0 ? a / b : round((a - mod(a, b)) / b);
 }
 
 /// For a positive divisor.

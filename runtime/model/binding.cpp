@@ -63,7 +63,7 @@ class Binder {
  public:
   Array bind_given(const InputDescription& input, Array array) {
     Shape shape = array.shape();
-    if (shape.size() == 2 && input.axes.size() == 3) shape.push_back(1);  // a grey image has one channel
+    if (shape.size() >= 2 && input.axes.size() == shape.size() + 1) shape.push_back(1);  // grey has one channel
     if (shape.size() != input.axes.size()) {
       const bool is_color = shape.size() == 3 && shape[2] == 3 && input.axes.size() == 2;
       throw mismatch(input, array, "", is_color ? "this looks like a color image: convert it to grey" : "");

@@ -133,7 +133,10 @@ Relation find_triangles(const Relation& pairs) {
     const auto [fewer, more] = std::minmax(i, j, [&](int a, int b) { return later[a].size() < later[b].size(); });
     std::ranges::copy_if(later[fewer], std::back_inserter(shared),
                          [&, more = more](int k) { return std::ranges::binary_search(later[more], k); });
-    for (const int k : shared) members.insert(members.end(), {i, j, k});
+    for (const int k : shared) {
+      members.insert(members.end(), {i, j, k});
+      std::sort(members.end() - 3, members.end(), [&](int a, int b) { return pairs.sites().precedes(a, b); });
+    }
     if (members.size() > (1 << 20)) require_memory(8.0 * static_cast<double>(members.size()), "the triangles");
   }
   return {pairs.sites(), 3, std::move(members)};

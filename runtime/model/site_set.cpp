@@ -90,6 +90,13 @@ std::string SiteSet::name_of(int slot) const {
 
 std::pair<int, int> SiteSet::members(int slot) const { return pairs_->pair(slot); }
 
+bool SiteSet::precedes(int a, int b) const {
+  if (!pairs_) return a < b;
+  const auto [a_first, a_second] = members(a);
+  const auto [b_first, b_second] = members(b);
+  return a_first == b_first ? pairs_->sites().precedes(a_second, b_second) : pairs_->sites().precedes(a_first, b_first);
+}
+
 int SiteSet::find_pair(int first, int second) const {
   if (first == kernel::no_slot || second == kernel::no_slot) return kernel::no_slot;
   if (pairs_->is_implicit() && !pairs_->may_repeat()) return pairs_->find_by_offset(first, second);

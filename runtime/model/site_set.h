@@ -33,6 +33,8 @@ class SiteSet {
   void coordinates(int slot, int* out) const;
   /// A site as messages write it: 7, [3, 4], or (1, 2) for a pair.
   std::string name_at(const int* coordinates) const;
+  /// Whether slot `a` has the lower coordinates. Among pairs, that is not the order of the slots.
+  bool precedes(int a, int b) const;
   std::string name_of(int slot) const;
   /// Of a set of pairs: the members of a site.
   std::pair<int, int> members(int slot) const;
