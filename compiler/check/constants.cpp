@@ -109,7 +109,7 @@ Whole check_whole(Context& context, const Yaml& node, const std::string& place, 
   }
   if (number && *number != std::floor(*number)) {
     throw SpecError{node.span, fmt::format("{} must be a whole number, but is {}", place, *number),
-                    "'//' divides and rounds down"};
+                    node.text.find('/') == std::string::npos ? "" : "'//' divides and rounds down"};
   }
   const Expr expr = check_fixed(context, parse_expression(node), place, MayRead::params_and_dimensions).element;
   return {expr->is_real() ? context.ir.make(Op::to_int, {expr}) : expr,

@@ -29,6 +29,7 @@ Symbol& Context::declare(const std::string& name, Span span, Symbol::Kind kind, 
   require_name(name, span);
   const auto [entry, is_new] = symbols.try_emplace(name, Symbol{kind, span, index});
   if (is_new) return entry->second;
+  entry->second.is_contested = true;
   throw SpecError{span, fmt::format("'{}' is already the name of the {} on line {}", name, noun_of(entry->second.kind),
                                     locate(entry->second.span).line)};
 }
@@ -36,6 +37,7 @@ Symbol& Context::declare(const std::string& name, Span span, Symbol::Kind kind, 
 const Symbol& Context::find(const std::string& name, Span span, Symbol::Kind kind) const {
   const auto found = symbols.find(name);
   if (found != symbols.end() && found->second.kind == kind) return found->second;
+  if (found != symbols.end() && found->second.is_contested) throw AlreadyReported();
   std::vector<std::string> candidates;
   for (const auto& [other, symbol] : symbols) {
     if (symbol.kind == kind) candidates.push_back(other);

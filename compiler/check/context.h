@@ -18,8 +18,9 @@ struct Symbol {
   enum class Kind { param, input, dimension, sites, neighborhood, field, label_name, define };
   Kind kind;
   Span span;
-  int index = none;  ///< among its kind
-  Value value;       ///< of all but sites, neighborhoods and defines
+  int index = none;           ///< among its kind
+  Value value;                ///< of all but sites, neighborhoods and defines
+  bool is_contested = false;  ///< declared twice, so that a use may mean either
 };
 
 /// "param", "site set", ...

@@ -23,8 +23,9 @@ bool is_literal(const Syntax& syntax) {
 Constants check_default(Context& context, const Yaml& node, const std::string& place) {
   const Syntax syntax = parse_expression(node);
   if (!is_literal(syntax)) {
+    const bool is_word = syntax.kind == Syntax::Kind::name && !context.symbols.contains(syntax.text);
     throw SpecError{syntax.span, fmt::format("{} must be a number, true, false or a list", place),
-                    "a value that follows from others belongs under 'define'"};
+                    is_word ? "" : "a value that follows from others belongs under 'define'"};
   }
   return check_constants(context, syntax, place);
 }

@@ -47,8 +47,9 @@ Entries::Entries(Reporter& reporter, const Yaml& node, std::string owner, Span s
   for (Yaml::Entry& entry : entries_) {
     const std::string& key = entry.key->text;
     if (std::ranges::count(keys, canonical(key)) > 0) continue;
-    reporter.error(entry.key->span, fmt::format("unknown key '{}' in {}", key, owner_),
-                   suggest_or_list(key, keys, "keys"));
+    reporter.error(
+        entry.key->span, fmt::format("unknown key '{}' in {}", key, owner_),
+        key.find(':') == std::string::npos ? suggest_or_list(key, keys, "keys") : "put a space after the ':'");
     has_unknown_key_ = true;
     // Read as the key that it misspells, its value is still checked and its names are still declared.
     if (const auto meant = nearest_name(key, keys); meant && !find(*meant)) {

@@ -77,6 +77,10 @@ Value Expressions::dispatch(const Syntax& syntax) {
     case Kind::name: return name(syntax);
     case Kind::list: {
       if (syntax.parts.empty()) throw SpecError{syntax.span, "a vector needs at least one entry"};
+      if (syntax.parts[0].kind == Kind::generator) {
+        throw SpecError{syntax.span, "a generator cannot build a vector",
+                        "reduce it without the brackets, as in sum(x for k in range(n))"};
+      }
       const std::vector<Value> items = check_all(syntax.parts);
       for (const Value& item : items) comparable(item);
       return stack(ir(), items);
@@ -172,9 +176,12 @@ Value Expressions::name(const Syntax& syntax) {
   const auto found = context_->symbols.find(syntax.text);
   if (found == context_->symbols.end()) {
     if (is_builtin_constant(syntax.text)) return builtin_constant(ir(), syntax.text);
-    throw unknown_name(syntax, false);
+    if (std::ranges::count(builtin_function_names(), syntax.text) == 0) throw unknown_name(syntax, false);
+    throw SpecError{syntax.span, fmt::format("'{}' is a function, not a value", syntax.text),
+                    fmt::format("write {}(...)", syntax.text)};
   }
   const Symbol& symbol = found->second;
+  if (symbol.is_contested) throw AlreadyReported();
   if (symbol.kind == Symbol::Kind::sites || symbol.kind == Symbol::Kind::neighborhood) {
     throw SpecError{syntax.span, fmt::format("'{}' is a {}, not a value", syntax.text, noun_of(symbol.kind))};
   }
@@ -311,6 +318,7 @@ Value Expressions::conditional(const Syntax& syntax) {
 Value Expressions::call(const Syntax& syntax) {
   const auto found = context_->symbols.find(syntax.text);
   const bool is_declared = found != context_->symbols.end();
+  if (is_declared && found->second.is_contested) throw AlreadyReported();
   if (is_declared && found->second.kind == Symbol::Kind::define) {
     Define& define = context_->defines[found->second.index];
     const std::vector<Value> arguments = check_all(syntax.parts);
@@ -379,6 +387,11 @@ Value Expressions::generate_from(const Syntax& generator, std::size_t clause, Op
     result = generate_from(generator, clause + 1, loop, transform);
     return result.element;
   });
+  // A range that depends on an outer loop may be empty in some of its turns, which must then have no effect.
+  if (loop != Op::loop_sum && !range.count->variables.empty()) {
+    const Expr has_turns = ir().make(Op::less, {ir().integer(0), range.count});
+    result.element = ir().select(has_turns, result.element, ir().neutral(loop, result.element));
+  }
   return {result.element, result.shape};
 }
 

@@ -225,7 +225,11 @@ CliqueExpr check_init(Context& context, const FieldInfo& info, const FieldDescri
   if (expressions.comparable(value).element->reads_labels)
     throw SpecError{value.span, fmt::format("{} may not read labels", expressions.place())};
   if (info.state != State::valid) return {};
-  if (value.rank() > 0) common_shape(ir, {Value(value.element, info.label_shape), value}, value.span, false);
+  if (value.rank() > 0 && !std::ranges::equal(value.shape, info.label_shape,
+                                              [&](Expr a, Expr b) { return common_extent(ir, a, b) != nullptr; })) {
+    throw SpecError{value.span, fmt::format("{} is {}, but a label is {}", expressions.place(),
+                                            describe_shape(ir, value.shape), describe_shape(ir, info.label_shape))};
+  }
   std::vector<Expr> indices(value.rank());
   Expr rest = ir.coordinate(static_cast<int>(init.coordinates.size()) - 1, nullptr);
   for (int axis = value.rank(); axis-- > 0;) {

@@ -13,7 +13,7 @@ namespace {
 SpecError bad_shapes(ir::Builder& ir, const char* rule, const std::vector<Value>& values) {
   std::vector<std::string> shapes;
   for (const Value& value : values) shapes.push_back(describe_shape(ir, value.shape));
-  return {ir.origin.span, fmt::format("{}, but here it has {}", rule, fmt::join(shapes, " and "))};
+  return {ir.origin.span, fmt::format("{}, but is given {}", rule, fmt::join(shapes, " and "))};
 }
 
 /// Determinants of submatrices, by expansion along the first row. Each is computed once.
@@ -21,7 +21,7 @@ class Minors {
  public:
   Minors(ir::Builder& ir, const Value& matrix) : ir_(&ir), matrix_(&matrix) {
     const Expr side = matrix.rank() == 2 ? common_extent(ir, matrix.shape[0], matrix.shape[1]) : nullptr;
-    if (!side) throw bad_shapes(ir, "this needs a square matrix", {matrix});
+    if (!side) throw bad_shapes(ir, "a determinant or inverse needs a square matrix", {matrix});
     // Any size will do until the data tells the true one.
     const std::int64_t size = ir.evaluate_integer(side).value_or(1);
     if (size > limits::matrix_side || size < 1) {

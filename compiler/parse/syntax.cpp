@@ -46,7 +46,7 @@ Syntax parse_number(const Token& token) {
     result = std::from_chars(text.begin(), text.end(), number.real);
   }
   if (result.ptr != text.end() || text.empty()) {
-    const bool is_product = base == 10 && is_name({result.ptr, text.end()});
+    const bool is_product = base == 10 && is_name({result.ptr, text.end()}) && *result.ptr != '_';
     throw SpecError{token.span, fmt::format("'{}' is not a number", token.text),
                     is_product ? "write '*' to multiply" : ""};
   }
@@ -61,8 +61,15 @@ class Parser {
 
   Syntax whole() {
     Syntax syntax = expression();
-    if (tokens_.peek().kind != Token::Kind::end) throw tokens_.unexpected("an operator");
-    return syntax;
+    const Token& rest = tokens_.peek();
+    if (rest.kind == Token::Kind::end) return syntax;
+    if (tokens_.at(")") || tokens_.at("]"))
+      throw SpecError{rest.span, fmt::format("this '{}' closes nothing", rest.text)};
+    SpecError error = tokens_.unexpected("an operator");
+    if (rest.kind != Token::Kind::symbol || tokens_.at("(")) error.hint = "write '*' to multiply";
+    if (tokens_.at(",")) error.hint = "a number has a decimal point, and a vector has brackets: 0.5, [a, b]";
+    if (tokens_.at("for")) error.hint = "a generator stands inside a reduction, as in sum(x for k in range(n))";
+    throw error;
   }
 
  private:
@@ -133,6 +140,8 @@ class Parser {
         syntax = make(Kind::index, first.span, symbol, items("]", parts(std::move(syntax))));
       } else if (tokens_.accept(".")) {
         syntax = make(Kind::attribute, first.span, tokens_.expect_name(), parts(std::move(syntax)));
+        if (tokens_.at("("))
+          throw SpecError{syntax.span, "there are no modules or methods", fmt::format("write {}(...)", syntax.text)};
       } else {
         return syntax;
       }
@@ -218,6 +227,7 @@ Syntax parse_expression(const Yaml& node) {
 
 Binder parse_binder(const Yaml& node) {
   TokenStream tokens(require_scalar(node, "a form such as 'p in pixels'"));
+  if (tokens.at("(")) throw SpecError{tokens.peek().span, "the variables take no parentheses", "write 'p, q in ...'"};
   Binder binder{.set = tokens.expect_name()};
   if (tokens.peek().kind == Token::Kind::end) return binder;
   binder.variables.push_back(binder.set);

@@ -56,14 +56,34 @@ constexpr Spelling spellings[] = {
     {"?", "write 'a if condition else b'"},
     {":", "there are no slices: give fewer indices, or use a generator"},
     {"#", "YAML keeps a comment inside a quoted or folded value: move it above the key"},
+    // What comes with a formula pasted from a paper.
+    {"\u00D7", "write '*'"},
+    {"\u00B7", "write '*'"},
+    {"\u2212", "write '-'"},
+    {"\u2013", "write '-'"},
+    {"\u2264", "write '<='"},
+    {"\u2265", "write '>='"},
+    {"\u2260", "write '!='"},
+    {"\u00B2", "write '** 2'"},
+    {"\u00A0", "it is a no-break space: write a plain one"},
 };
+
+const Spelling* spelling_at(std::string_view text) {
+  const auto* found = std::ranges::find_if(spellings, [&](const Spelling& s) { return text.starts_with(s.text); });
+  return found == std::end(spellings) ? nullptr : found;
+}
+
+/// Whether the text goes on with a letter or digit. Any character past ASCII is a letter, unless it is a symbol.
+bool continues_word(std::string_view text) {
+  return !text.empty() && continues_name(text[0]) && ((text[0] & 0x80) == 0 || !spelling_at(text));
+}
 
 std::size_t number_length(std::string_view text) {
   std::size_t length = 1;
   while (length < text.size()) {
     const bool signs_exponent = (text[length] == '-' || text[length] == '+') && !text.starts_with("0x") &&
                                 (text[length - 1] == 'e' || text[length - 1] == 'E');
-    if (!continues_name(text[length]) && text[length] != '.' && !signs_exponent) break;
+    if (!continues_word(text.substr(length)) && text[length] != '.' && !signs_exponent) break;
     ++length;
   }
   return length;
@@ -90,13 +110,12 @@ std::vector<Token> tokenize(const Yaml& scalar) {
     if (is_digit(rest[0]) || (rest[0] == '.' && rest.size() > 1 && is_digit(rest[1]))) {
       kind = Token::Kind::number;
       length = number_length(rest);
-    } else if (is_letter(rest[0])) {
-      length = std::ranges::find_if_not(rest, continues_name) - rest.begin();
+    } else if (continues_word(rest)) {
+      while (continues_word(rest.substr(length))) ++length;
       if (!is_keyword(rest.substr(0, length))) kind = Token::Kind::name;
     } else {
-      const auto* spelling =
-          std::ranges::find_if(spellings, [&](const Spelling& s) { return rest.starts_with(s.text); });
-      if (spelling == std::end(spellings)) {
+      const Spelling* spelling = spelling_at(rest);
+      if (!spelling) {
         throw SpecError{scalar.span_of(at, at + 1), fmt::format("unexpected character {:?}", rest[0])};
       }
       length = spelling->text.size();

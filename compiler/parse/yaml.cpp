@@ -73,7 +73,9 @@ class TreeBuilder : public YAML::EventHandler {
     Yaml node{
         .kind = Yaml::Kind::scalar, .span = at(mark), .text = text, .offsets = find_offsets(source_, start, text)};
     node.span = node.span_of(0, text.find_last_not_of(blanks) + 1);
-    if (tag == "?" && !open_.empty() && open_.back().is_flow) refuse_split_at_comma(text, node.span);
+    if (tag == "?" && !open_.empty() && open_.back().is_flow) {
+      refuse_split_at_comma(text, node.span, open_.back().node.kind == Yaml::Kind::mapping && !open_.back().key);
+    }
     add(std::move(node), anchor);
   }
 

@@ -16,7 +16,7 @@ SpecError leading_bang(Span span);
 /// Throws if the quote at `offset` swallows the keys that follow it.
 void refuse_unclosed_quote(std::string_view source, std::size_t offset);
 
-/// Throws if a scalar inside [ ] or { } is the first part of a call.
-void refuse_split_at_comma(std::string_view text, Span span);
+/// Throws if a scalar inside [ ] or { } is the first part of a call, or the last part of an `over`.
+void refuse_split_at_comma(std::string_view text, Span span, bool is_key);
 
 }  // namespace mrfc
