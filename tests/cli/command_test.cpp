@@ -1,0 +1,138 @@
+#include <doctest/doctest.h>
+#include <nlohmann/json.hpp>
+
+#include "runtime/io/file.h"
+#include "tests/harness/evaluate.h"
+#include "tests/harness/folder.h"
+
+namespace mrfc::test {
+namespace {
+
+using nlohmann::json;
+
+/// A folder with a spec and an image whose best labeling is 0, 0, 10, 10, at an energy of 4 + 3.
+class Denoising {
+ protected:
+  Denoising() {
+    write_file(folder / "spec.yaml", R"(name: denoise
+params: {lambda: 3, levels: [0, 10], ceiling: 99}
+inputs: {image: "int[H, W]"}
+sites: {s: {grid: [H, W]}}
+labels: {f: {over: s, values: levels}}
+neighborhoods: {n4: {over: s, connectivity: 4}}
+potentials:
+  data: {over: p in s, likelihood: 'abs(f[p] - image[p])', require: "f[p] < ceiling"}
+  smooth: {over: "p, q in n4", prior: 'lambda * (f[p] != f[q])'}
+)");
+    write_array(folder / "in.png", ints({1, 4}, {1, 2, 9, 10})).value();
+  }
+
+  Outcome mrfc(const std::string& arguments) const { return folder.run("'" MRFC_PROGRAM "' " + arguments); }
+
+  json result_of(const std::string& verb, const std::string& options = "") const {
+    const Outcome outcome = mrfc(verb + " spec.yaml -i image=in.png --json " + options);
+    REQUIRE_MESSAGE(outcome.exit_code == 0, outcome.err);
+    CHECK(outcome.err.empty());
+    return json::parse(outcome.out);
+  }
+
+  void check_fails(const std::string& arguments, int exit_code, const std::string& message) const {
+    INFO(arguments);
+    const Outcome outcome = mrfc(arguments);
+    CHECK(outcome.exit_code == exit_code);
+    CHECK(outcome.out.empty());
+    check_contains(outcome.err, message);
+  }
+
+  Folder folder;
+};
+
+const std::string run = "run spec.yaml -i image=in.png ";
+
+}  // namespace
+
+TEST_CASE_FIXTURE(Denoising, "run reports in JSON, and writes labels that energy reads back") {
+  const json result = result_of("run", "-o f=out.png --view view.png");
+  CHECK(result.at("classes") == json{"LP2"});
+  CHECK(result.at("energy") == 7);
+  CHECK(result.at("terms") == json{{"data", 4}, {"smooth", 3}});
+  CHECK(result.at("lower_bound") <= 7);
+  CHECK(result.at("optimal").is_boolean());
+  CHECK(result.at("solver").is_string());
+  CHECK(result.at("stop_reason").is_string());
+  CHECK(result.at("iterations").is_number_integer());
+  CHECK(result.at("trace").back().at("energy") == 7);
+  for (const char* key : {"compile", "load", "solve", "total"}) CHECK(result.at("seconds").at(key).is_number());
+  CHECK(read_array(folder / "out.png").value().to_vector<int>() == std::vector{0, 0, 10, 10});
+  CHECK(read_array(folder / "view.png").value().shape() == Shape{1, 4, 3});
+  CHECK(result_of("energy", "--labels f=out.png").at("energy") == 7);
+  CHECK(result_of("energy", "--labels f=out.png --set ceiling=5").at("energy") == "inf");
+}
+
+TEST_CASE_FIXTURE(Denoising, "--set takes numbers and lists") {
+  CHECK(result_of("run", "--set lambda=0.5").at("energy") == 4.5);
+  CHECK(result_of("run", "--set 'levels=[1,2]' --set lambda=0").at("energy") == 15);
+  CHECK(result_of("run", "--set levels=2,9").at("energy") == 5);
+}
+
+TEST_CASE_FIXTURE(Denoising, "run takes the options of a solve") {
+  write_array(folder / "best.npy", ints({1, 4}, {0, 0, 10, 10})).value();
+  const json result = result_of(
+      "run", "--solver trws --init f=best.npy --iterations 1 --gap 0 --target=-1 --time-limit 60 --seed 5 --threads 2");
+  CHECK(result.at("solver") == "trws");
+  CHECK(result.at("iterations") <= 1);
+  CHECK(result.at("energy") == 7);
+}
+
+TEST_CASE_FIXTURE(Denoising, "each command also speaks plain text, and check and emit need no data") {
+  check_contains(mrfc(run).out, "energy   7 (data 4, smooth 3)\n");
+  const std::string explanation = mrfc("check spec.yaml").out;
+  for (const char* part : {"denoise", "LP2", "int[H, W]", "each pair of n4", "Plan"}) check_contains(explanation, part);
+  check_contains(mrfc("emit spec.yaml").out, "struct smooth");
+  CHECK(result_of("check").at("potentials").at("smooth").at("order") == 2);
+}
+
+TEST_CASE_FIXTURE(Denoising, "help and version") {
+  const Outcome help = mrfc("--help");
+  CHECK(help.exit_code == 0);
+  for (const char* part : {"check", "run", "energy", "emit", "Exit codes"}) check_contains(help.out, part);
+  check_contains(mrfc("run --help").out, "--time-limit SECONDS");
+  CHECK(mrfc("--version").out.starts_with("mrfc "));
+}
+
+TEST_CASE_FIXTURE(Denoising, "a wrong command line exits with 2") {
+  check_fails("", 2, "Usage");
+  check_fails("solve spec.yaml", 2, "unknown command 'solve'");
+  check_fails("run", 2, "spec is required");
+  check_fails("run spec.yaml", 2, "input 'image' is not given");
+  check_fails("run spec.yaml -i in.png", 2, "expected NAME=FILE");
+  check_fails(run + "-i image=in.png", 2, "'image' is given twice");
+  check_fails(run + "--fast", 2, "--fast");
+  check_fails(run + "--set lamda=1", 2, "did you mean 'lambda'?");
+  check_fails(run + "--set lambda=high", 2, "'lambda' cannot be set to 'high'");
+  check_fails(run + "-o g=out.png", 2, "the spec has no field 'g'");
+  check_fails(run + "--solver trsw", 2, "did you mean 'trws'?");
+  check_fails(run + "--gap=-1", 2, "gap");
+  check_fails(run + "--iterations many", 2, "--iterations");
+  check_fails(run + "--cpu z80", 2, "cannot run code for 'z80'");
+}
+
+TEST_CASE_FIXTURE(Denoising, "a wrong spec or file, or no feasible labeling, exits with 1") {
+  write_file(folder / "bad.yaml", "nmae: x\n");
+  check_fails("check bad.yaml --json", 1, "bad.yaml:1:1: error: unknown key 'nmae'");
+  check_fails("check none.yaml", 1, "none.yaml: error: cannot read the file");
+  check_fails("run spec.yaml -i image=none.png", 1, "none.png: error: cannot read the file");
+  check_fails(run + "-o f=none/out.png", 1, "none/out.png: error: cannot write the file");
+  check_fails(run + "--set ceiling=0", 1, "error: ");
+}
+
+TEST_CASE_FIXTURE(Denoising, "an output never overwrites an input or another output") {
+  const std::string before = read_file(folder / "in.png");
+  std::filesystem::create_symlink("in.png", folder / "link.png");
+  check_fails(run + "-o f=./in.png", 2, "this output would overwrite the input 'image'");
+  check_fails(run + "--view link.png", 2, "this output would overwrite the input 'image'");
+  check_fails(run + "-o f=out.png --view out.png", 2, "this output would overwrite the output");
+  CHECK(read_file(folder / "in.png") == before);
+}
+
+}  // namespace mrfc::test

@@ -1,0 +1,2 @@
+inputs:
+  image: {type: real[H, W]}

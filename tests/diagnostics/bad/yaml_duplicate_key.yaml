@@ -1,0 +1,9 @@
+sites: {s: {grid: [4, 4]}}
+labels: {f: {over: s, range: [0, 3]}}
+potentials:
+  u:
+    over: p in s
+    prior: 1
+    prior: 2
+neighborhoods:
+neighbourhoods:

@@ -1,0 +1,2 @@
+sites:
+	s: {count: 2}
