@@ -6,6 +6,7 @@
 
 #include "compiler/emit/emit.h"
 #include "runtime/solvers/grid/grid_stencil.h"
+#include "runtime/solvers/planner.h"
 #include "runtime/solvers/solve.h"
 #include "runtime/support/text.h"
 
@@ -57,19 +58,6 @@ std::string describe_structure(const Description& model, const TermDescription& 
   return finding.structure->table.describe() + (finding.structure->is_uniform() ? "" : ", with a weight for each pair");
 }
 
-std::vector<std::string> describe_plan(const Program& program, const std::vector<PairFinding>& findings,
-                                       int vector_bytes) {
-  const Description& model = program.model->description;
-  if (const auto obstacle = solver_obstacle(model)) return {obstacle->message, obstacle->hint};
-  if (std::ranges::count(program.structure.cliques, nullptr, &Clique::cost) > 0)
-    return {"it depends on the size of the data"};
-  if (const auto obstacle = grid_obstacle(model))
-    return {fmt::format("TRW-S on a graph, in doubles, since {}", *obstacle)};
-  const auto shape = expected_strip_shape(program, findings, vector_bytes);
-  if (!shape) return {"TRW-S, on the grid if each pair cost is a finite table times a weight, and else on a graph"};
-  return {"TRW-S on the grid: " + describe(*shape), "wider numbers follow if rounding holds the gap open"};
-}
-
 }  // namespace
 
 std::vector<PairFinding> find_structures(const Program& program, Jit& jit) {
@@ -104,7 +92,28 @@ std::optional<StripShape> expected_strip_shape(const Program& program, const std
   return choose_strip_shape(tables, 2, vector_bytes);
 }
 
-Explanation explain_program(const Program& program, const std::vector<PairFinding>& findings, int vector_bytes) {
+std::vector<std::string> describe_plan(const Program& program, const std::vector<PairFinding>& findings,
+                                       bool is_conditioned, int vector_bytes) {
+  const Description& model = program.model->description;
+  if (const auto obstacle = solver_obstacle(model)) return {obstacle->message, obstacle->hint};
+  if (std::ranges::count(program.structure.cliques, nullptr, &Clique::cost) > 0)
+    return {"it depends on the size of the data"};
+  const auto all_pairs = [&](auto holds) {
+    for (std::size_t term = 0; term < findings.size(); ++term) {
+      const std::optional<PairStructure>& structure = findings[term].structure;
+      if (model.terms[term].members.size() > 1 && !(structure && holds(*structure))) return false;
+    }
+    return true;
+  };
+  return foresee_plan(model,
+                      {.is_conditioned = is_conditioned,
+                       .are_tables_known = all_pairs([](const PairStructure&) { return true; }),
+                       .is_submodular = all_pairs([](const PairStructure& pair) { return pair.table.is_submodular(); }),
+                       .is_uniform = all_pairs([](const PairStructure& pair) { return pair.is_uniform(); }),
+                       .strip_shape = expected_strip_shape(program, findings, vector_bytes)});
+}
+
+Explanation explain_program(const Program& program, const std::vector<PairFinding>& findings) {
   const Description& model = program.model->description;
   Explanation explanation{program.model->name, program.model->summary};
   for (const InputDescription& input : model.inputs)
@@ -122,7 +131,7 @@ Explanation explain_program(const Program& program, const std::vector<PairFindin
          is_known ? std::optional<int>(term.members.size()) : std::nullopt,
          is_known ? describe_structure(model, term, findings[index]) : "the data will show its form"});
   }
-  explanation.plan = describe_plan(program, findings, vector_bytes);
+
   return explanation;
 }
 

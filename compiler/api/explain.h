@@ -24,6 +24,10 @@ std::vector<PairFinding> find_structures(const Program& program, Jit& jit);
 std::optional<StripShape> expected_strip_shape(const Program& program, const std::vector<PairFinding>& findings,
                                                int vector_bytes);
 
-Explanation explain_program(const Program& program, const std::vector<PairFinding>& findings, int vector_bytes);
+/// All but the plan.
+Explanation explain_program(const Program& program, const std::vector<PairFinding>& findings);
+
+std::vector<std::string> describe_plan(const Program& program, const std::vector<PairFinding>& findings,
+                                       bool is_conditioned, int vector_bytes);
 
 }  // namespace mrfc

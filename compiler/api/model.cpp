@@ -6,10 +6,12 @@
 #include "compiler/api/explain.h"
 #include "compiler/emit/emit.h"
 #include "compiler/limits.h"
+#include "compiler/plan/globals.h"
 #include "mrfc/mrfc.h"
 #include "runtime/io/file.h"
 #include "runtime/model/energy.h"
 #include "runtime/solvers/solve.h"
+#include "runtime/solvers/workspace.h"
 #include "runtime/support/error.h"
 #include "runtime/support/parallel.h"
 #include "runtime/support/stopwatch.h"
@@ -54,11 +56,19 @@ class Job : public StripCompiler {
     const Binding binding = bind_inputs(state.inputs, inputs, MissingInputs::refuse);
     const Stopwatch compiling;
     program_ = lower(state.spec, state.params, binding, purpose);
+    if (purpose == Purpose::solve)
+      conditioned_ = lower_conditioned(program_, state.spec, state.params, binding, purpose);
     compile_seconds_ += compiling.seconds();
   }
 
   const TypedModel& model() const { return *program_.model; }
   const kernel::Function* functions() { return load<kernel::Function>(program_.source, functions_symbol); }
+  std::optional<Conditioned> conditioned() {
+    const std::optional<GlobalFields> globals = find_global_fields(model().description);
+    if (!conditioned_ || !globals) return std::nullopt;
+    return {{&conditioned_->model->description, load<kernel::Function>(conditioned_->source, functions_symbol),
+             globals->fields, globals->other_field}};
+  }
   double compile_seconds() const { return compile_seconds_; }
   double other_seconds() const { return whole_.seconds() - compile_seconds_; }
 
@@ -79,6 +89,7 @@ class Job : public StripCompiler {
   Stopwatch whole_;
   Model::State* state_;
   Program program_;
+  std::optional<Program> conditioned_;
   double compile_seconds_ = 0;
 };
 
@@ -140,7 +151,9 @@ Result<Solution> Model::solve(const Arrays& inputs, const SolveOptions& options)
     Solution solution;
     with_threads(resolved.threads, [&] {
       const Problem problem(job.model().description, job.functions());
-      solution = mrfc::solve(problem, resolved, job, [&] { return job.other_seconds(); });
+      const std::optional<Conditioned> conditioned = job.conditioned();
+      solution = mrfc::solve(problem, resolved, job, conditioned ? &*conditioned : nullptr,
+                             [&] { return job.other_seconds(); });
     });
     solution.summary.compile_seconds = job.compile_seconds();
     return solution;
@@ -159,8 +172,14 @@ Result<Evaluation> Model::evaluate(const Arrays& inputs, const Arrays& labels, i
 
 Result<Explanation> Model::explain(const Arrays& inputs) const {
   return capture([&] {
-    const Program program = state_->lower_for(inputs, Purpose::tables);
-    return explain_program(program, find_structures(program, state_->jit), state_->vector_bytes);
+    const Binding binding = bind_inputs(state_->inputs, inputs, MissingInputs::allow);
+    const Program program = lower(state_->spec, state_->params, binding, Purpose::tables);
+    const auto conditioned = lower_conditioned(program, state_->spec, state_->params, binding, Purpose::tables);
+    Explanation explanation = explain_program(program, find_structures(program, state_->jit));
+    const Program& solved = conditioned ? *conditioned : program;
+    explanation.plan =
+        describe_plan(solved, find_structures(solved, state_->jit), conditioned.has_value(), state_->vector_bytes);
+    return explanation;
   });
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "compiler/check/check.h"
@@ -18,5 +19,9 @@ struct Program {
 
 /// The stages take a fraction of a millisecond, so they run afresh for each set of inputs.
 Program lower(const Spec& spec, const ParamOverrides& params, const Binding& data, Purpose purpose);
+
+/// The same for the model with its global labels as params, if it has such and that puts it on the grid's fast path.
+std::optional<Program> lower_conditioned(const Program& whole, const Spec& spec, const ParamOverrides& params,
+                                         const Binding& data, Purpose purpose);
 
 }  // namespace mrfc

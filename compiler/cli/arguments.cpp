@@ -59,7 +59,8 @@ void add_run_options(CLI::App& run, Arguments& arguments) {
   add_named(run, "-o,--output", arguments.outputs, "FIELD=FILE", "Write a field's labels exactly, as .png or .npy");
   run.add_option("--view", arguments.picture, "Draw the first field in color, to look at")->type_name("FILE.png");
   add_named(run, "--init", arguments.labels, "FIELD=FILE", "Labels to start from; the result is no worse");
-  run.add_option("--solver", options.solver, "The solver (default: auto); 'mrfc check' lists those that apply")
+  run.add_option("--solver", options.solver,
+                 "auto (the default), trws, bp, dp, cut, qpbo, expansion, swap, fusion, icm or anneal")
       ->type_name("NAME");
   run.add_option("--gap", options.gap, "Stop within this share of the lower bound (default: 0.0001)")
       ->type_name("SHARE");

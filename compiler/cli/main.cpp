@@ -80,7 +80,7 @@ class Command {
     Terminal terminal;
     SolveOptions options = arguments_.solve;
     options.init = labels_;
-    options.on_progress = [&](const Progress& progress) { return terminal.show(progress); };
+    terminal.attach(options);
     return model_.solve(inputs_, options).value();
   }
 

@@ -29,13 +29,17 @@ Terminal::~Terminal() {
   if (last_shown_ >= 0) std::fputs(clear_line, stderr);
 }
 
-bool Terminal::show(const Progress& progress) {
-  constexpr double seconds_between_lines = 0.1;
-  if (is_interactive_ && progress.seconds >= last_shown_ + seconds_between_lines) {
-    fmt::print(stderr, "{}{}", clear_line, to_text(progress));
-    last_shown_ = progress.seconds;
-  }
-  return !interrupted;
+void Terminal::attach(SolveOptions& options) {
+  options.cancel = &interrupted;
+  if (!is_interactive_) return;
+  options.on_progress = [this](const Progress& progress) {
+    constexpr double seconds_between_lines = 0.1;
+    if (progress.seconds >= last_shown_ + seconds_between_lines) {
+      fmt::print(stderr, "{}{}", clear_line, to_text(progress));
+      last_shown_ = progress.seconds;
+    }
+    return true;
+  };
 }
 
 }  // namespace mrfc::cli

@@ -13,8 +13,8 @@ class Terminal {
   Terminal& operator=(const Terminal&) = delete;
   ~Terminal();
 
-  /// Returns whether to go on.
-  bool show(const Progress& progress);
+  /// Has the solve report here, and heed Ctrl-C.
+  void attach(SolveOptions& options);
 
  private:
   bool is_interactive_;

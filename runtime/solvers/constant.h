@@ -1,25 +1,43 @@
+// Sums and bounds that know their rounding error.
 #pragma once
 
 #include <cmath>
 
-#include "runtime/solvers/monitor.h"
-
 namespace mrfc {
 
-/// The part of an energy that no label changes, with the rounding error that summing it may leave.
+/// The relative error allowed for a sum of doubles, and for the few operations behind each of its terms.
+constexpr double summation_error = 0x1p-43;
+
+/// A lower bound, but for a rounding error of at most `rounding`.
+struct Bound {
+  double value = -INFINITY;
+  double rounding = 0;
+
+  Bound operator+(const Bound& other) const { return {value + other.value, rounding + other.rounding}; }
+};
+
+/// The part of an energy that no label changes.
 class Constant {
  public:
   void operator+=(double term) {
     sum_ += term;
     if (std::isfinite(term)) magnitude_ += std::abs(term);
+    is_whole_ &= term == std::floor(term);
+  }
+  /// Allows for the rounding of a number of this size.
+  void widen(double term) {
+    magnitude_ += std::abs(term);
+    is_whole_ = false;
   }
 
   double value() const { return static_cast<double>(sum_); }
-  double rounding() const { return summation_error * magnitude_; }
+  double rounding() const { return is_whole_ && magnitude_ < 0x1p52 ? 0 : summation_error * magnitude_; }
+  Bound as_bound() const { return {value(), rounding()}; }
 
  private:
   long double sum_ = 0;
   double magnitude_ = 0;
+  bool is_whole_ = true;  ///< whole numbers add up exactly
 };
 
 }  // namespace mrfc

@@ -31,11 +31,21 @@ double Monitor::offer(Labeling labeling) {
   return total;
 }
 
-void Monitor::raise_bound(double bound, double rounding) {
-  bound_ = std::max(bound_, bound - rounding);
+void Monitor::raise_bound(Bound bound) {
   // A bound that huge costs have blurred proves nothing.
-  if (rounding <= 1e-8 * std::abs(bound) || rounding <= 1e-12) proof_level_ = std::max(proof_level_, bound + rounding);
-  proof_level_ = std::max(proof_level_, bound_);
+  const bool is_sharp = bound.rounding <= 1e-8 * std::abs(bound.value);
+  raise_bound(bound.value - bound.rounding, bound.value + (is_sharp ? bound.rounding : -bound.rounding));
+}
+
+void Monitor::raise_bound(double bound, double proof_level) {
+  bound_ = std::max(bound_, bound);
+  proof_level_ = std::max(proof_level_, proof_level);
+}
+
+void Monitor::abandon_setup_if_late() const {
+  constexpr double grace = 0.5;
+  if (out_of_time() && (best_ || is_cancelled() || clock_() > options_->time_limit.value_or(0) + grace))
+    throw Abandoned();
 }
 
 std::optional<StopReason> Monitor::reached(double energy) const {
@@ -49,7 +59,7 @@ std::optional<StopReason> Monitor::reached(double energy) const {
 std::optional<StopReason> Monitor::stop_reason() const {
   if (!best_ && expected_ == INFINITY) return std::nullopt;
   if (const auto reason = reached(energy())) return reason;
-  if (cancelled_) return StopReason::cancelled;
+  if (is_cancelled()) return StopReason::cancelled;
   if (options_->iterations && summary_.iterations >= *options_->iterations) return StopReason::iterations;
   if (out_of_time()) return StopReason::time_limit;
   return std::nullopt;
@@ -66,13 +76,16 @@ void Monitor::end_iteration() {
   if (options_->on_progress && !options_->on_progress(summary_.trace.back())) cancelled_ = true;
 }
 
-void Monitor::log_step(std::string solver, const std::string& text) {
-  if (summary_.solver.empty()) {
-    summary_.solver = std::move(solver);
-  } else if (summary_.solver.find(solver) == std::string::npos) {
-    summary_.solver += "+" + solver;
-  }
+void Monitor::log_step(const std::string& solvers, const std::string& text) {
+  if (std::ranges::count(summary_.steps, text) > 0) return;
   summary_.steps.push_back(text);
+  if (summary_.solver.find(solvers) == std::string::npos)
+    summary_.solver += (summary_.solver.empty() ? "" : "+") + solvers;
+}
+
+void Monitor::log_steps_of(const Monitor& other) {
+  for (const std::string& step : other.summary_.steps) log_step(other.summary_.solver, step);
+  log_memory(other.summary_.solver_bytes);
 }
 
 Summary Monitor::summary() const {
@@ -91,10 +104,13 @@ Summary Monitor::summary() const {
 bool StallDetector::stalled(double energy, double bound) {
   constexpr std::size_t least_window = 20;
   constexpr std::size_t patience_while_infeasible = 200;
-  gaps_.push_back(energy - bound);
-  if (energy == INFINITY) return gaps_.size() >= patience_while_infeasible;
-  const std::size_t window = std::max(least_window, gaps_.size() / 4);
-  return gaps_.size() > window && gaps_.back() >= (1 - least_gain_) * gaps_[gaps_.size() - 1 - window];
+  history_.emplace_back(energy, bound);
+  if (energy == INFINITY) return history_.size() >= patience_while_infeasible;
+  const std::size_t window = std::max(least_window, history_.size() / 4);
+  if (history_.size() <= window) return false;
+  const auto [old_energy, old_bound] = history_[history_.size() - 1 - window];
+  if (bound == -INFINITY) return old_energy - energy <= 1e-4 * std::abs(energy);
+  return (old_energy - energy) + (bound - old_bound) <= least_gain_ * (energy - bound);
 }
 
 }  // namespace mrfc

@@ -9,11 +9,12 @@
 
 #include "mrfc/solve.h"
 #include "runtime/model/labeling.h"
+#include "runtime/solvers/constant.h"
 
 namespace mrfc {
 
-/// The relative error allowed for a sum of doubles, and for the few operations behind each of its terms.
-constexpr double summation_error = 0x1p-43;
+/// Thrown out of a long set-up when the run has to end.
+struct Abandoned {};
 
 class Monitor {
  public:
@@ -24,27 +25,36 @@ class Monitor {
   double offer(Labeling labeling);
   /// The energy of a labeling that the solver holds and will offer before it returns.
   void expect(double energy) { expected_ = std::min(expected_, energy); }
-  /// `bound` is a lower bound on the energy, but for a rounding error of at most `rounding`.
-  void raise_bound(double bound, double rounding);
+  void raise_bound(Bound bound);
+  /// `bound` holds as it is, and an energy up to `proof_level` is optimal.
+  void raise_bound(double bound, double proof_level);
 
   double energy() const { return std::min(expected_, best_energy_.total); }
   double bound() const { return bound_; }
   const std::optional<Labeling>& best() const { return best_; }
+  double proof_level() const { return proof_level_; }
+  const SolveOptions& options() const { return *options_; }
+  double seconds() const { return clock_(); }
   bool has_target() const { return options_->target.has_value(); }
 
   /// Whether a labeling of this energy would end the run.
   bool satisfies(double energy) const { return reached(energy).has_value(); }
-  bool out_of_time() const { return cancelled_ || (options_->time_limit && clock_() >= *options_->time_limit); }
+  bool out_of_time() const { return is_cancelled() || (options_->time_limit && clock_() >= *options_->time_limit); }
+  /// Throws Abandoned if time is up. With no labeling yet, a set-up gets a moment's grace to reach a useful one.
+  void abandon_setup_if_late() const;
   /// Whether the run should end now. It never ends without a labeling.
   bool done() const { return stop_reason().has_value(); }
   void end_iteration();
 
-  void log_step(std::string solver, const std::string& text);
+  /// `solvers` are the names, joined by '+', of those that the step runs.
+  void log_step(const std::string& solvers, const std::string& text);
+  void log_steps_of(const Monitor& other);
   void log_memory(std::int64_t bytes) { summary_.solver_bytes = std::max(summary_.solver_bytes, bytes); }
 
   Summary summary() const;
 
  private:
+  bool is_cancelled() const { return cancelled_ || (options_->cancel && *options_->cancel); }
   std::optional<StopReason> reached(double energy) const;
   std::optional<StopReason> stop_reason() const;
   Progress progress() const;
@@ -71,7 +81,7 @@ class StallDetector {
 
  private:
   double least_gain_;
-  std::vector<double> gaps_;
+  std::vector<std::pair<double, double>> history_;
 };
 
 }  // namespace mrfc

@@ -5,17 +5,34 @@
 #include <algorithm>
 
 #include "runtime/model/energy.h"
-#include "runtime/solvers/graph/graph_trws.h"
-#include "runtime/solvers/graph/tabulate.h"
-#include "runtime/solvers/grid/grid_stencil.h"
-#include "runtime/solvers/grid/grid_trws.h"
+#include "runtime/solvers/suite.h"
 #include "runtime/support/error.h"
 #include "runtime/support/text.h"
 
 namespace mrfc {
 
+namespace {
+
+void run_named(const std::string& name, Workspace& workspace) {
+  const Solver& solver = *std::ranges::find(solver_suite(), name, &Solver::name);
+  const auto obstacle_to = [&](const Solver& other) {
+    return other.obstacle ? other.obstacle(workspace) : std::nullopt;
+  };
+  if (const auto obstacle = obstacle_to(solver)) {
+    std::vector<std::string> usable;
+    for (const Solver& other : solver_suite()) {
+      if (!obstacle_to(other)) usable.emplace_back(other.name);
+    }
+    throw Error(fmt::format("the solver '{}' does not apply: {}", name, *obstacle),
+                "these do: " + listed(usable, "and"));
+  }
+  solver.run(workspace);
+}
+
+}  // namespace
+
 const std::vector<std::string>& solver_names() {
-  static const std::vector<std::string> names{"auto", "trws"};
+  static const std::vector<std::string> names = names_of(solver_suite());
   return names;
 }
 
@@ -26,16 +43,6 @@ std::optional<Diagnostic> solver_obstacle(const Description& model) {
       return {{field.location, fmt::format("no solver handles continuous labels, such as those of '{}'", field.name),
                hint}};
     }
-    if (!field.usage_cost.empty()) {
-      return {{field.location, fmt::format("no solver handles the 'usage_cost' of '{}'", field.name), hint}};
-    }
-  }
-  for (const TermDescription& term : model.terms) {
-    if (term.members.size() <= 2) continue;
-    return {{term.location,
-             fmt::format("no solver handles cliques of more than two labels, and '{}' reads {}", term.name,
-                         term.members.size()),
-             hint}};
   }
   return std::nullopt;
 }
@@ -54,15 +61,19 @@ void require_solvable(const Description& model, const SolveOptions& options) {
 }
 
 Solution solve(const Problem& problem, const SolveOptions& options, StripCompiler& compiler,
-               std::function<double()> clock) {
+               const Conditioned* conditioned, std::function<double()> clock) {
   Monitor monitor(problem, options, std::move(clock));
   if (auto start = initial_labeling(problem, options.init)) monitor.offer(std::move(*start));
-  std::optional<std::string> obstacle = grid_obstacle(problem.model());
-  if (!obstacle) obstacle = run_grid_trws(problem, compiler, options.precision, monitor);
-  if (obstacle) {
-    monitor.log_step("trws", fmt::format("TRW-S on a graph, in doubles, since {}", *obstacle));
-    run_graph_trws(tabulate(problem), monitor);
+  {
+    Workspace workspace(problem, monitor, compiler, conditioned);
+    try {
+      run_named(options.solver.value_or("auto"), workspace);
+    } catch (const Abandoned&) {
+      monitor.log_step("", "the run ended while its costs were being tabulated");
+    }
+    workspace.flush();
   }
+  if (!monitor.best()) monitor.offer(blank_labeling(problem));
   const Labeling& best = monitor.best().value();
   if (monitor.energy() == INFINITY) {
     const Diagnostic broken = explain_forbidden(problem, best);
@@ -71,7 +82,9 @@ Solution solve(const Problem& problem, const SolveOptions& options, StripCompile
                             monitor.bound() == INFINITY ? "no labeling is feasible" : "no feasible labeling was found",
                             broken.message));
   }
-  return {to_arrays(problem, best), monitor.summary()};
+  Solution solution{to_arrays(problem, best), monitor.summary()};
+  if (solution.summary.solver.empty()) solution.summary.solver = options.solver.value_or("auto");
+  return solution;
 }
 
 }  // namespace mrfc

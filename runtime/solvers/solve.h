@@ -12,6 +12,8 @@
 
 namespace mrfc {
 
+struct Conditioned;
+
 /// The names that `SolveOptions::solver` takes.
 const std::vector<std::string>& solver_names();
 
@@ -21,8 +23,9 @@ std::optional<Diagnostic> solver_obstacle(const Description& model);
 /// Throws if an option is out of range, or no solver applies.
 void require_solvable(const Description& model, const SolveOptions& options);
 
-/// `clock` gives the seconds spent solving so far. Throws if no feasible labeling is found.
+/// `clock` gives the seconds spent solving so far. Throws if the named solver does not apply, or if no feasible
+/// labeling is found. `conditioned` may be null.
 Solution solve(const Problem& problem, const SolveOptions& options, StripCompiler& compiler,
-               std::function<double()> clock);
+               const Conditioned* conditioned, std::function<double()> clock);
 
 }  // namespace mrfc

@@ -1,6 +1,7 @@
 // What every solver takes and returns.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <limits>
@@ -36,6 +37,8 @@ struct SolveOptions {
   Arrays init;                             ///< starting labels, by field
   /// Called after each iteration. Returning false ends the solve with the best labeling so far.
   std::function<bool(const Progress&)> on_progress;
+  /// Setting this, from any thread or a signal handler, ends the solve promptly with the best labeling so far.
+  const std::atomic<bool>* cancel = nullptr;
 };
 
 enum class StopReason { optimal, gap, target, stalled, iterations, time_limit, cancelled };

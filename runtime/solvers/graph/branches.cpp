@@ -1,14 +1,32 @@
 #include "runtime/solvers/graph/branches.h"
 
 #include <algorithm>
+#include <numeric>
+#include <utility>
 
 namespace mrfc {
+
+bool is_forest(const FactorGraph& graph) {
+  if (!graph.is_pairwise()) return false;
+  std::vector<int> leaders(graph.variable_count());
+  std::iota(leaders.begin(), leaders.end(), 0);
+  const auto leader_of = [&](int variable) {
+    while (leaders[variable] != variable) variable = leaders[variable] = leaders[leaders[variable]];
+    return variable;
+  };
+  return std::ranges::all_of(graph.edges, [&](const Edge& edge) {
+    const int first = leader_of(edge.first);
+    return std::exchange(leaders[leader_of(edge.second)], first) != first;
+  });
+}
 
 Branches::Branches(const FactorGraph& graph, const Adjacency& adjacency)
     : graph_(&graph), unary_(graph.unary), eliminated_(graph.variable_count()) {
   std::vector<int> degrees(graph.variable_count());
   for (int variable = 0; variable < graph.variable_count(); ++variable) {
-    degrees[variable] = static_cast<int>(adjacency[variable].size());
+    // A member of a larger clique stays.
+    degrees[variable] =
+        static_cast<int>(adjacency.edges[variable].size()) + (adjacency.factors[variable].empty() ? 0 : 2);
     if (degrees[variable] <= 1) steps_.push_back({variable, none});
   }
   std::vector<double> message;
@@ -16,7 +34,7 @@ Branches::Branches(const FactorGraph& graph, const Adjacency& adjacency)
     const int variable = steps_[next].variable;
     eliminated_[variable] = true;
     normalize(variable);
-    const auto edges = adjacency[variable];
+    const auto edges = adjacency.edges[variable];
     const auto stem =
         std::ranges::find_if(edges, [&](int edge) { return !eliminated_[graph.edges[edge].other(variable)]; });
     if (stem == edges.end()) continue;
@@ -36,27 +54,19 @@ Branches::Branches(const FactorGraph& graph, const Adjacency& adjacency)
 }
 
 void Branches::normalize(int variable) {
-  const std::span costs(&unary_[graph_->unary_start[variable]], graph_->label_count(variable));
-  const double least = std::ranges::min(costs);
-  least_cost_ += least;
-  for (double& cost : costs) cost = least < INFINITY ? cost - least : 0;
+  least_cost_ += take_least({&unary_[graph_->unary_start[variable]], graph_->unary_of(variable).size()});
 }
 
 void Branches::decode(std::vector<int>& labels) const {
+  std::vector<double> costs;
   for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
     const int variable = step->variable;
-    double least = INFINITY;
-    labels[variable] = 0;
-    for (int label = 0; label < graph_->label_count(variable); ++label) {
-      double cost = unary_[graph_->unary_start[variable] + label];
-      if (step->edge != none) {
-        const Edge& edge = graph_->edges[step->edge];
-        cost += graph_->cost(edge, variable, label, labels[edge.other(variable)]);
-      }
-      if (cost >= least) continue;
-      least = cost;
-      labels[variable] = label;
+    costs.assign(unary_.begin() + graph_->unary_start[variable], unary_.begin() + graph_->unary_start[variable + 1]);
+    if (step->edge != none) {
+      const Edge& edge = graph_->edges[step->edge];
+      graph_->add_costs(edge, variable, labels[edge.other(variable)], costs);
     }
+    labels[variable] = static_cast<int>(std::ranges::min_element(costs) - costs.begin());
   }
 }
 

@@ -7,6 +7,9 @@
 
 namespace mrfc {
 
+/// Whether the graph is pairwise and has no cycle.
+bool is_forest(const FactorGraph& graph);
+
 class Branches {
  public:
   /// Folds each branch into the unary costs of the variable that it hangs from.

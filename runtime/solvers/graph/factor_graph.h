@@ -1,6 +1,7 @@
-// A discrete model as explicit costs: a variable for each slot of each field, and tables on pairs of them.
+// A discrete model as explicit costs: a variable for each slot of each field, and functions of one or more of them.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -21,47 +22,117 @@ struct Edge {
   int other(int variable) const { return variable == first ? second : first; }
 };
 
-/// No stored cost is negative: the least of each table is part of the constant. A site that does not exist has one
-/// label.
+/// A clique of three or more variables.
+struct Factor {
+  int term;
+  const Diagram* diagram;  ///< null where only the term's kernel can tell the cost
+  std::int64_t first_member;
+  /// Where its outcomes start in `outcome_costs`, or, with no diagram, where its clique starts in `cliques`.
+  std::int64_t data;
+};
+
+/// Costs that are paid once for each label that any of the variables takes.
+struct Usage {
+  std::vector<int> variables;
+  std::vector<double> costs;
+};
+
+/// The least cost of each variable, edge and diagram is part of the constant, and is stored as 0. A site that does
+/// not exist has one label. The `cost` functions give `penalty` in place of infinity, so that a search can count how
+/// many constraints it breaks.
 struct FactorGraph {
+  const Problem* problem = nullptr;
   std::vector<int> field_start;           ///< the variable of each field's slot 0, then the number of variables
   std::vector<std::int64_t> unary_start;  ///< for each variable, then the end
   std::vector<double> unary;
   std::vector<PairTable> tables;
   std::vector<Edge> edges;
+  std::vector<Factor> factors;
+  std::vector<int> members;  ///< of the factors: a variable, or none where the member is not read
+  std::vector<double> outcome_costs;
+  std::vector<int> cliques;
+  std::vector<Usage> usages;
   Constant constant;
+  double penalty = 1;  ///< over twice what any feasible labeling costs
 
   int variable_count() const { return field_start.back(); }
   int label_count(int variable) const { return static_cast<int>(unary_start[variable + 1] - unary_start[variable]); }
+  int most_labels() const;
+  bool is_pairwise() const { return factors.empty() && usages.empty(); }
   std::span<const double> unary_of(int variable) const {
     return {&unary[unary_start[variable]], static_cast<std::size_t>(label_count(variable))};
   }
-  /// The cost of an edge where `variable`, one of its ends, takes `label` and the other end takes `other_label`.
-  double cost(const Edge& edge, int variable, int label, int other_label) const {
-    const PairTable& table = tables[edge.table];
-    return edge.weight * (variable == edge.first ? table(label, other_label) : table(other_label, label));
+  std::span<const int> variables_of(const Factor& factor) const {
+    return {&members[factor.first_member], problem->model().terms[factor.term].members.size()};
+  }
+  std::span<const double> outcomes_of(const Factor& factor) const {
+    return {&outcome_costs[factor.data], factor.diagram->witnesses.size()};
+  }
+  /// The labels of a member's field, which is the row length of its level of the diagram.
+  int field_labels(const Factor& factor, std::size_t member) const {
+    return static_cast<int>(
+        problem->model().fields[problem->model().terms[factor.term].members[member].field].label_count);
   }
 
-  /// The energy of one label for each variable, less the constant.
+  double softened(double cost) const { return cost < INFINITY ? cost : penalty; }
+  double cost(int variable, int label) const { return softened(unary[unary_start[variable] + label]); }
+  /// Where `variable`, one of the edge's ends, takes `label` and the other end takes `other_label`.
+  double cost(const Edge& edge, int variable, int label, int other_label) const {
+    const PairTable& table = tables[edge.table];
+    return softened(edge.weight * (variable == edge.first ? table(label, other_label) : table(other_label, label)));
+  }
+  /// Adds that cost for each label of `variable`.
+  void add_costs(const Edge& edge, int variable, int other_label, std::span<double> costs) const;
+  /// `labels` has one for every variable.
+  double cost(const Factor& factor, std::span<const int> labels) const;
+  /// The energy less the constant.
   double cost(std::span<const int> labels) const;
+  bool is_feasible(double cost) const { return cost < penalty / 2; }
+
+  /// Whether the factor is known to have this cost wherever its variables take some labels of `zero` and some of `one`.
+  bool mixed_choices_cost(const Factor& factor, std::span<const int> zero, std::span<const int> one, double cost) const;
+  /// What the usage costs come to at the least.
+  double least_usage_cost() const;
   /// Whether every stored cost is a whole number or infinite.
   bool has_whole_costs() const;
+  /// About the steps that it takes to weigh every label of every variable once.
+  double sweep_work() const;
   std::int64_t bytes() const;
+
   Labeling to_labeling(std::span<const int> labels) const;
+  std::vector<int> from_labeling(const Labeling& labeling) const;
 };
 
-/// The edges at each variable.
-class Adjacency {
+/// Subtracts the least cost from each, and returns it. If that is infinite, all become 0.
+double take_least(std::span<double> costs);
+
+/// For each variable, a list of numbers.
+class Incidence {
  public:
-  explicit Adjacency(const FactorGraph& graph);
+  /// `for_each(visit)` calls visit(variable, number) for each entry, in the order in which they are to be listed.
+  template <class ForEach>
+  Incidence(int variables, ForEach for_each) : start_(variables + 2) {
+    for_each([&](int variable, int) { ++start_[variable + 2]; });
+    for (int variable = 0; variable < variables; ++variable) start_[variable + 2] += start_[variable + 1];
+    numbers_.resize(start_.back());
+    for_each([&](int variable, int number) { numbers_[start_[variable + 1]++] = number; });
+  }
 
   std::span<const int> operator[](int variable) const {
-    return {edges_.data() + start_[variable], edges_.data() + start_[variable + 1]};
+    return {numbers_.data() + start_[variable], numbers_.data() + start_[variable + 1]};
   }
 
  private:
   std::vector<std::int64_t> start_;
-  std::vector<int> edges_;
+  std::vector<int> numbers_;
+};
+
+/// The edges and the factors at each variable.
+struct Adjacency {
+  explicit Adjacency(const FactorGraph& graph);
+
+  Incidence edges;
+  Incidence factors;
 };
 
 }  // namespace mrfc

@@ -10,23 +10,37 @@
 namespace mrfc {
 namespace {
 
+double greatest_finite(std::span<const double> costs) {
+  double greatest = 0;
+  for (const double cost : costs) greatest = cost < INFINITY ? std::max(greatest, std::abs(cost)) : greatest;
+  return greatest;
+}
+
 class Tabulator {
  public:
-  explicit Tabulator(const Problem& problem) : problem_(&problem), model_(&problem.model()) {}
+  Tabulator(const Problem& problem, const std::function<void()>& poll)
+      : problem_(&problem), model_(&problem.model()), poll_(&poll) {
+    graph_.problem = &problem;
+  }
 
   FactorGraph build() && {
     add_variables();
     for (int term = 0; term < std::ssize(model_->terms); ++term) add_term(term);
     for (int field = 0; field < std::ssize(model_->fields); ++field) {
       if (model_->fields[field].unique) add_unique(field);
+      if (!model_->fields[field].usage_cost.empty()) add_usage(field);
     }
     merge_parallel_edges();
     for (int variable = 0; variable < graph_.variable_count(); ++variable) {
       const std::span costs(&graph_.unary[graph_.unary_start[variable]], graph_.label_count(variable));
-      const double least = std::ranges::min(costs);
-      graph_.constant += least;
-      for (double& cost : costs) cost = least < INFINITY ? cost - least : 0;
+      graph_.constant += take_least(costs);
+      finite_range_ += greatest_finite(costs);
     }
+    for (const Edge& edge : graph_.edges) finite_range_ += edge.weight * graph_.tables[edge.table].greatest_finite();
+    // Nothing bounds the cost of a clique that has no diagram.
+    if (!graph_.cliques.empty()) finite_range_ += 1e30;
+    if (finite_range_ > 1e290) throw Error("the costs are too large: their sum nears the limit of a double");
+    graph_.penalty = finite_range_ > 0 ? 4 * finite_range_ : 1;
     return std::move(graph_);
   }
 
@@ -83,7 +97,54 @@ class Tabulator {
     add_edge(first, second, intern(std::move(table)), 1);
   }
 
-  /// Evaluates one clique for every labeling of its distinct members.
+  /// For the clique whose members `add_clique` has just placed.
+  void add_factor(int term, const int* clique) {
+    const std::optional<Diagram>& diagram = model_->terms[term].diagram;
+    Factor& factor =
+        graph_.factors.emplace_back(Factor{term, diagram ? &*diagram : nullptr, std::ssize(graph_.members)});
+    for (const int place : places_) graph_.members.push_back(place == none ? none : variables_[place]);
+    reserve(static_cast<double>(sizeof(Factor) + 2 * sizeof(int) * places_.size()));
+    if (!diagram) {
+      factor.data = std::ssize(graph_.cliques);
+      graph_.cliques.insert(graph_.cliques.end(), clique, clique + clique_width_);
+      return;
+    }
+    if (!outcomes_ || !diagram->is_uniform) outcomes_ = add_outcomes(term, clique, *diagram);
+    factor.data = outcomes_->start;
+    graph_.constant += outcomes_->least;
+    finite_range_ += outcomes_->range;
+  }
+
+  struct Outcomes {
+    std::int64_t start;
+    double least;
+    double range;
+  };
+
+  Outcomes add_outcomes(int term, const int* clique, const Diagram& diagram) {
+    labels_.clear();
+    for (const std::vector<int>& witness : diagram.witnesses) {
+      for (const int label : witness) labels_.push_back({label});
+    }
+    const std::size_t start = graph_.outcome_costs.size();
+    reserve(2.0 * sizeof(double) * static_cast<double>(diagram.witnesses.size()));
+    graph_.outcome_costs.resize(start + diagram.witnesses.size());
+    const std::span costs = std::span(graph_.outcome_costs).subspan(start);
+    problem_->evaluate_costs(
+        term, {clique, 0, labels_.data(), static_cast<int>(places_.size()), static_cast<int>(costs.size())},
+        costs.data());
+    const double least = take_least(costs);
+    return {static_cast<std::int64_t>(start), least, greatest_finite(costs)};
+  }
+
+  void add_usage(int field) {
+    Usage usage{problem_->sites_of(field).slots(), model_->fields[field].usage_cost};
+    for (int& variable : usage.variables) variable += graph_.field_start[field];
+    finite_range_ += greatest_finite(usage.costs) * static_cast<double>(usage.costs.size());
+    if (!usage.variables.empty()) graph_.usages.push_back(std::move(usage));
+  }
+
+  /// Evaluates one clique for every labeling of its distinct members, unless there are more than two of those.
   void add_clique(int term, const int* clique, const int* slots) {
     const std::vector<Member>& members = model_->terms[term].members;
     variables_.clear();
@@ -94,6 +155,7 @@ class Tabulator {
       places_.push_back(slots[m] == kernel::no_slot ? none : place);
       if (places_.back() == std::ssize(variables_)) variables_.push_back(variable);
     }
+    if (variables_.size() > 2) return add_factor(term, clique);
     const int rows = variables_.size() == 2 ? graph_.label_count(variables_[0]) : 1;
     const int columns = variables_.empty() ? 1 : graph_.label_count(variables_.back());
     if (variables_.size() == 2) require_memory(bytes_ + 2.0 * sizeof(double) * rows * columns, "the cost tables");
@@ -127,7 +189,10 @@ class Tabulator {
     int negated = none;
     std::vector<int> slots;
     std::vector<PairTable::Line> lines;
+    outcomes_.reset();
     problem_->cliques(term).for_each_block([&](const CliqueBlock& block) {
+      (*poll_)();
+      clique_width_ = block.stride;
       problem_->find_members(term, block, slots);
       if (structure) evaluate_weights(*problem_, *structure, block.batch(), lines);
       for (int k = 0; k < block.count; ++k) {
@@ -170,7 +235,8 @@ class Tabulator {
   void merge_parallel_edges() {
     const auto ends = [](const Edge& edge) { return std::pair<int, int>(std::minmax(edge.first, edge.second)); };
     std::vector<Edge> edges = std::exchange(graph_.edges, {});
-    std::ranges::stable_sort(edges, {}, ends);
+    std::ranges::sort(edges, {},
+                      [&](const Edge& edge) { return std::tuple(ends(edge), edge.table, edge.weight, edge.first); });
     for (auto group = edges.begin(), end = group; group != edges.end(); group = end) {
       end = std::find_if(group, edges.end(), [&](const Edge& edge) { return ends(edge) != ends(*group); });
       const PairTable& table = graph_.tables[group->table];
@@ -193,9 +259,14 @@ class Tabulator {
 
   const Problem* problem_;
   const Description* model_;
+  const std::function<void()>* poll_;
   FactorGraph graph_;
+  double finite_range_ = 0;  ///< no feasible labeling costs more
   std::unordered_multimap<std::size_t, int> table_by_hash_;
   double bytes_ = 0;
+  // Of the term at hand.
+  int clique_width_ = 0;
+  std::optional<Outcomes> outcomes_;
   // Scratch for add_clique.
   std::vector<int> variables_;
   std::vector<int> places_;  ///< each member's index in variables_
@@ -205,6 +276,8 @@ class Tabulator {
 
 }  // namespace
 
-FactorGraph tabulate(const Problem& problem) { return Tabulator(problem).build(); }
+FactorGraph tabulate(const Problem& problem, const std::function<void()>& poll) {
+  return Tabulator(problem, poll).build();
+}
 
 }  // namespace mrfc

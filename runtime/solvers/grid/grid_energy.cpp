@@ -37,6 +37,7 @@ class GridEnergyBuilder {
     const std::vector<TermDescription>& terms = problem_->model().terms;
     std::vector<std::pair<int, PairStructure>> weighted;
     for (int term = 0; term < std::ssize(terms); ++term) {
+      if (terms[term].members.empty()) add_constant(term);
       if (terms[term].members.size() != 2) continue;
       auto structure = find_pair_structure(*problem_, term);
       if (!structure) throw unsuitable(term, "is not a weight times one table");
@@ -76,6 +77,15 @@ class GridEnergyBuilder {
 
   static PairTable oriented(const PairTable& table, const GridStep& step) {
     return step == forward_step(step) ? table : table.transposed();
+  }
+
+  void add_constant(int term) {
+    std::vector<double> costs(CliqueSet::block_size);
+    problem_->cliques(term).for_each_block([&](const CliqueBlock& block) {
+      problem_->evaluate_costs(term, block.batch(), costs.data());
+      for (int k = 0; k < block.count; ++k) energy_.constant += costs[k];
+    });
+    if (energy_.constant.value() == INFINITY) throw unsuitable(term, "forbids every labeling");
   }
 
   void add_uniform(int term, const PairTable& table) {

@@ -21,7 +21,8 @@ bool is_adjacent(const GridStep& step) {
 std::optional<std::string> term_obstacle(const Description& model, const TermDescription& term) {
   const Domain& domain = term.domain;
   const bool is_fixed = std::ranges::all_of(term.members, [](const Member& member) { return member.variable != none; });
-  if (term.members.empty() || term.members.size() > 2 || !is_fixed) return "does not read one site or a fixed pair";
+  if (term.members.empty()) return std::nullopt;
+  if (term.members.size() > 2 || !is_fixed) return "does not read one site or a fixed pair";
   if (term.members.size() == 1) {
     const bool is_own = std::ranges::all_of(term.members[0].offset, [](int length) { return length == 0; });
     return domain.kind == Domain::Kind::sites && is_own ? std::nullopt

@@ -37,7 +37,7 @@ class GridRun {
   void pass(bool forward) {
     const StripGrid::Outcome outcome = grid_->pass({.forward = forward, .decode = true});
     bound_ = std::max(bound_, outcome.bound);
-    monitor_->raise_bound(bound_, grid_->rounding(bound_));
+    monitor_->raise_bound({bound_, grid_->rounding(bound_)});
     if (outcome.energy < energy_) {
       energy_ = outcome.energy;
       grid_->keep_labels();
@@ -68,19 +68,17 @@ class GridRun {
 
 }  // namespace
 
-std::optional<std::string> run_grid_trws(const Problem& problem, StripCompiler& compiler, Precision narrowest,
+std::optional<std::string> run_grid_trws(const Problem& problem, const GridEnergy& energy, StripCompiler& compiler,
                                          Monitor& monitor) {
+  const Precision narrowest = monitor.options().precision;
   if (narrowest == Precision::float64) return "doubles were asked for";
-  const auto found = find_grid_energy(problem);
-  if (const auto* reason = std::get_if<std::string>(&found)) return *reason;
-  const auto& energy = std::get<GridEnergy>(found);
   std::vector<const PairTable*> tables;
   for (const GridEdges& edges : energy.directions) tables.push_back(&edges.table);
 
   for (int bytes = narrowest == Precision::int16 ? 2 : 4; bytes <= 4; bytes *= 2) {
     const StripShape shape = choose_strip_shape(tables, bytes, compiler.vector_bytes());
     StripGrid grid(energy, shape, compiler.compile(shape));
-    if (!grid.fill(problem)) return "some site has no usable cost";
+    if (!grid.fill(problem, [&] { monitor.abandon_setup_if_late(); })) return "some site has no usable cost";
     monitor.log_step("trws", fmt::format("TRW-S on the grid: {}, costs {}", describe(shape),
                                          grid.is_exact() ? "exact" : "rounded down"));
     monitor.log_memory(grid.bytes());

@@ -179,13 +179,14 @@ void StripGrid::fill_edges(int index, int direction, kernel::UnaryTotals& totals
   }
 }
 
-bool StripGrid::fill(const Problem& problem) {
+bool StripGrid::fill(const Problem& problem, const std::function<void()>& poll) {
   layout_.rank = problem.sites_of(0).width();
   const kernel::UnarySource source{&problem.data(), &problem.function(problem.model().grid_unary), scale_};
   std::atomic<bool> usable = true;
   parallel_ranges(std::ssize(strips_), [&](std::int64_t begin, std::int64_t end) {
     const ZeroedPages scratch((sizeof(double) + shape_.vector_bytes) * kernel::fill_steps * shape_.labels);
     for (auto index = static_cast<int>(begin); index < end; ++index) {
+      poll();
       kernel::UnaryTotals& totals = states_[index].unary;
       for (int step = 0; step < layout_.steps && usable; step += kernel::fill_steps) {
         if (!kernels_->fill(layout_, strips_[index], source, step, scratch.as<void>(), totals)) usable = false;
@@ -230,7 +231,9 @@ double StripGrid::to_cost(std::int64_t fixed) const {
 }
 
 double StripGrid::rounding(double value) const {
-  return energy_->constant.rounding() + summation_error * (std::abs(base_) / scale_ + std::abs(value));
+  const double magnitude = std::abs(base_) + std::abs(value) * scale_;
+  if (exact_ && scale_ >= 1 && magnitude < 0x1p52 && energy_->constant.rounding() == 0) return 0;
+  return energy_->constant.rounding() + summation_error * magnitude / scale_;
 }
 
 StripGrid::Outcome StripGrid::pass(const kernel::Pass& pass) {

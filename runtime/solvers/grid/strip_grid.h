@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <cstddef>
+#include <functional>
 #include <vector>
 
 #include "runtime/solvers/grid/grid_energy.h"
@@ -18,7 +19,8 @@ class StripGrid {
   StripGrid(const GridEnergy& energy, const StripShape& shape, const kernel::StripKernels& kernels);
 
   /// Stores all costs. False if a unary cost is NaN or faults, or a site has no finite one.
-  bool fill(const Problem& problem);
+  /// `poll` may throw to end it.
+  bool fill(const Problem& problem, const std::function<void()>& poll);
 
   struct Outcome {
     double bound;

@@ -1,0 +1,64 @@
+#include "runtime/solvers/graph/search.h"
+
+#include <utility>
+
+#include "runtime/solvers/graph/tabulate.h"
+
+namespace mrfc {
+
+Search::Search(const Problem& problem, Monitor& monitor)
+    : monitor_(&monitor),
+      graph_(tabulate(problem, [&] { monitor.abandon_setup_if_late(); })),
+      adjacency_(graph_),
+      has_whole_costs_(graph_.has_whole_costs()),
+      random_(monitor.options().seed.value_or(0)) {
+  monitor.log_memory(graph_.bytes());
+  Constant least;
+  least += graph_.least_usage_cost();
+  if (graph_.cliques.empty()) raise_bound(least.as_bound());
+}
+
+void Search::catch_up() {
+  const std::optional<Labeling>& best = monitor_->best();
+  if (!best || !(best_.empty() || improves(monitor_->energy(), graph_.constant.value() + best_cost_))) return;
+  submit(graph_.from_labeling(*best));
+}
+
+const std::vector<int>& Search::start() {
+  if (best_cost_ < INFINITY) return best_;
+  std::vector<int> labels(graph_.variable_count());
+  for (int variable = 0; variable < graph_.variable_count(); ++variable) {
+    const std::span costs = graph_.unary_of(variable);
+    labels[variable] = static_cast<int>(std::ranges::min_element(costs) - costs.begin());
+  }
+  submit(labels);
+  return best_;
+}
+
+double Search::submit(const std::vector<int>& labels) {
+  const double cost = graph_.cost(labels);
+  if (cost >= best_cost_) return cost;
+  best_ = labels;
+  best_cost_ = cost;
+  is_flushed_ = false;
+  const double energy = graph_.constant.value() + cost;
+  if (graph_.is_feasible(cost) && energy < INFINITY) {
+    monitor_->expect(energy);
+  } else if (!monitor_->best()) {
+    flush();
+  }
+  return cost;
+}
+
+void Search::raise_bound(Bound bound) {
+  if (has_whole_costs_ && bound.rounding < 0.25) bound = {std::ceil(bound.value - bound.rounding), 0};
+  const bool is_infeasible = graph_.cliques.empty() && !graph_.is_feasible(bound.value - bound.rounding);
+  if (bound.value > -INFINITY)
+    monitor_->raise_bound(is_infeasible ? Bound{INFINITY, 0} : bound + graph_.constant.as_bound());
+}
+
+void Search::flush() {
+  if (!std::exchange(is_flushed_, true)) monitor_->offer(graph_.to_labeling(best_));
+}
+
+}  // namespace mrfc

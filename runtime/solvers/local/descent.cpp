@@ -1,0 +1,87 @@
+#include "runtime/solvers/local/descent.h"
+
+#include <algorithm>
+
+#include "runtime/solvers/local/site_moves.h"
+#include "runtime/solvers/local/tree_moves.h"
+
+namespace mrfc {
+
+Descent::Descent(Search& search, std::vector<int> labels)
+    : search_(&search),
+      graph_(&search.graph()),
+      fuser_(search),
+      labels_(std::move(labels)),
+      cost_(search.submit(labels_)) {}
+
+bool Descent::accept(std::vector<int> labels) {
+  if (labels == labels_) return false;
+  const double cost = search_->submit(labels);
+  if (!improves(cost, cost_)) return false;
+  labels_ = std::move(labels);
+  cost_ = cost;
+  failed_expansions_ = 0;
+  return true;
+}
+
+bool Descent::choose(const std::vector<int>& zero, const std::vector<int>& one, std::span<float> flows) {
+  std::vector<int> labels = labels_;
+  fuser_.pose(zero, one, flows);
+  fuser_.solve(labels);
+  return accept(std::move(labels));
+}
+
+bool Descent::fuse(const std::vector<int>& proposal) { return choose(labels_, proposal); }
+
+bool Descent::icm() {
+  Conditionals state(*search_, labels_);
+  return sweep_icm(state, search_->monitor()) && accept(state.labels());
+}
+
+bool Descent::trees() {
+  constexpr int forests = 4;
+  const double before = cost_;
+  for (int forest = 0; forest < forests && !search_->monitor().done(); ++forest)
+    accept(move_on_forest(*search_, labels_));
+  // On a large graph some forest nearly always gains a little.
+  return before - cost_ > 1e-6 * std::abs(cost_);
+}
+
+bool Descent::expansion() {
+  const int count = graph_->most_labels();
+  const std::size_t edges = graph_->edges.size();
+  constexpr std::size_t most_flows = 1 << 28;
+  if (edges * count <= most_flows) flows_.resize(edges * count);
+  bool improved = false;
+  for (int label = 0; label < count && failed_expansions_ < count && !search_->monitor().done(); ++label) {
+    std::vector<int> proposal = labels_;
+    for (int variable = 0; variable < graph_->variable_count(); ++variable) {
+      const bool is_allowed = label < graph_->label_count(variable) && graph_->unary_of(variable)[label] < INFINITY;
+      if (is_allowed) proposal[variable] = label;
+    }
+    improved |=
+        choose(labels_, proposal, flows_.empty() ? std::span<float>() : std::span(&flows_[edges * label], edges));
+    ++failed_expansions_;
+  }
+  return improved;
+}
+
+bool Descent::swap() {
+  const int count = graph_->most_labels();
+  bool improved = false;
+  for (int low = 0; low < count; ++low) {
+    for (int high = low + 1; high < count && !search_->monitor().done(); ++high) {
+      std::vector<int> zero = labels_;
+      std::vector<int> one = labels_;
+      for (int variable = 0; variable < graph_->variable_count(); ++variable) {
+        if ((labels_[variable] != low && labels_[variable] != high) || high >= graph_->label_count(variable)) continue;
+        zero[variable] = low;
+        one[variable] = high;
+      }
+      if (zero != one) improved |= choose(zero, one);
+    }
+  }
+  return improved;
+}
+
+}  // namespace mrfc

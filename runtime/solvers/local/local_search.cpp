@@ -1,0 +1,56 @@
+#include "runtime/solvers/local/local_search.h"
+
+#include <algorithm>
+
+#include "runtime/solvers/local/site_moves.h"
+
+namespace mrfc {
+
+void descend(Search& search, std::initializer_list<Move> moves) {
+  Monitor& monitor = search.monitor();
+  Descent descent(search, search.start());
+  for (bool improved = true; improved && !monitor.done(); monitor.end_iteration()) {
+    improved = false;
+    for (const Move move : moves) improved |= (descent.*move)();
+  }
+}
+
+void run_annealing(Search& search) {
+  Monitor& monitor = search.monitor();
+  const double affordable = std::clamp(1e9 / search.graph().sweep_work(), 100.0, 3000.0);
+  const int sweeps = monitor.options().iterations.value_or(static_cast<int>(affordable));
+  Conditionals state(search, search.start());
+  anneal(state, search, sweeps, [&] {
+    search.submit(state.labels());
+    monitor.end_iteration();
+    return !monitor.done();
+  });
+  while (sweep_icm(state, monitor) && !monitor.out_of_time()) continue;
+  search.submit(state.labels());
+  descend(search, {&Descent::icm});
+}
+
+void run_fusion(Search& search, int patience, double work) {
+  Monitor& monitor = search.monitor();
+  const double sweep_work = search.graph().sweep_work();
+  // The moves that follow a cooling cost about as much as this many sweeps.
+  constexpr double moves_in_sweeps = 100;
+  const auto sweeps = static_cast<int>(std::clamp(work / sweep_work / (2 * patience), 10.0, 200.0));
+  Descent best(search, search.start());
+  for (int failures = 0; failures < patience && work > 0 && !monitor.done(); monitor.end_iteration()) {
+    Conditionals state(search, best.labels());
+    anneal(state, search, sweeps, [&] { return !monitor.out_of_time(); });
+    const double before = best.cost();
+    Descent proposal(search, state.labels());
+    proposal.icm();
+    proposal.trees();
+    proposal.expansion();
+    // Where roof duality decides little, the better of the two is still not lost.
+    best.accept(proposal.labels());
+    best.fuse(proposal.labels());
+    failures = before - best.cost() > 1e-6 * std::abs(before) ? 0 : failures + 1;
+    work -= (sweeps + moves_in_sweeps) * sweep_work;
+  }
+}
+
+}  // namespace mrfc

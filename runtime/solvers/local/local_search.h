@@ -1,0 +1,22 @@
+// The solvers that improve a labeling and prove nothing. Each starts from the best labels so far.
+#pragma once
+
+#include <initializer_list>
+
+#include "runtime/solvers/local/descent.h"
+
+namespace mrfc {
+
+using Move = bool (Descent::*)();
+
+/// Makes rounds of these moves until none gains.
+void descend(Search& search, std::initializer_list<Move> moves);
+
+/// One long cooling. It takes as many sweeps as the limit on iterations allows, if there is one.
+void run_annealing(Search& search);
+
+/// Fuses the best labels with fresh local minima, until `patience` of them in a row have failed or about `work` steps
+/// are spent.
+void run_fusion(Search& search, int patience, double work);
+
+}  // namespace mrfc

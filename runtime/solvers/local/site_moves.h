@@ -1,0 +1,48 @@
+// Solvers that change one label at a time.
+#pragma once
+
+#include <vector>
+
+#include "runtime/solvers/graph/search.h"
+
+namespace mrfc {
+
+/// A labeling that can tell what each label of one variable would cost, all else staying as it is.
+class Conditionals {
+ public:
+  Conditionals(const Search& search, std::vector<int> labels);
+
+  const std::vector<int>& labels() const { return labels_; }
+  void set(int variable, int label);
+  /// Up to a constant. Edges to variables that `is_skipped` are left out.
+  template <class IsSkipped>
+  void costs(int variable, std::span<double> out, IsSkipped is_skipped) {
+    write_own_costs(variable, out);
+    for (const int index : adjacency_->edges[variable]) {
+      const Edge& edge = graph_->edges[index];
+      if (const int other = edge.other(variable); !is_skipped(other))
+        graph_->add_costs(edge, variable, labels_[other], out);
+    }
+  }
+  std::span<double> costs(int variable);
+
+ private:
+  /// All costs but those of edges.
+  void write_own_costs(int variable, std::span<double> out);
+
+  const FactorGraph* graph_;
+  const Adjacency* adjacency_;
+  std::vector<int> labels_;
+  std::vector<int> usage_of_;           ///< by variable; empty if there are no usage costs
+  std::vector<std::vector<int>> uses_;  ///< by usage and label
+  std::vector<double> scratch_;
+};
+
+/// Iterated conditional modes (Besag, 1986): one sweep. Returns whether a label changed.
+bool sweep_icm(Conditionals& state, const Monitor& monitor);
+
+/// Simulated annealing (Geman and Geman, 1984), from a temperature at which most labels are in play to one at which
+/// few change. `after_sweep` may return false to end it.
+void anneal(Conditionals& state, Search& search, int sweeps, const std::function<bool()>& after_sweep);
+
+}  // namespace mrfc

@@ -1,0 +1,84 @@
+#include "runtime/solvers/local/tree_moves.h"
+
+#include <algorithm>
+
+#include "runtime/solvers/local/site_moves.h"
+
+namespace mrfc {
+namespace {
+
+struct Forest {
+  struct Node {
+    int variable;
+    int stem;  ///< the edge to its parent, which comes earlier; none at a root
+  };
+  std::vector<Node> nodes;
+  std::vector<bool> contains;
+};
+
+/// A variable joins if at most one of its neighbors has, and no other member of its larger cliques.
+/// Growing depth first gives long winding branches, which on a grid are stretches of rows and columns.
+Forest grow_forest(Search& search) {
+  const FactorGraph& graph = search.graph();
+  const Adjacency& adjacency = search.adjacency();
+  const int count = graph.variable_count();
+  Forest forest{{}, std::vector<bool>(count)};
+  std::vector<bool> is_seen(count);
+  std::vector<bool> has_member(graph.factors.size());
+  std::vector<int> pending;
+  const int first = search.random().below(count);
+  for (int turn = 0; turn < count; ++turn) {
+    for (pending = {static_cast<int>((std::int64_t{first} + turn) % count)}; !pending.empty();) {
+      const int variable = pending.back();
+      pending.pop_back();
+      if (is_seen[variable]) continue;
+      is_seen[variable] = true;
+      const std::span edges = adjacency.edges[variable];
+      const auto leads_inside = [&](int edge) { return forest.contains[graph.edges[edge].other(variable)]; };
+      const auto stem = std::ranges::find_if(edges, leads_inside);
+      const bool closes_cycle = stem != edges.end() && std::any_of(stem + 1, edges.end(), leads_inside);
+      if (closes_cycle ||
+          std::ranges::any_of(adjacency.factors[variable], [&](int factor) { return has_member[factor]; }))
+        continue;
+      forest.nodes.push_back({variable, stem == edges.end() ? none : *stem});
+      forest.contains[variable] = true;
+      for (const int factor : adjacency.factors[variable]) has_member[factor] = true;
+      const std::size_t shift = search.random().below(edges.size());
+      for (std::size_t k = 0; k < edges.size(); ++k)
+        pending.push_back(graph.edges[edges[(k + shift) % edges.size()]].other(variable));
+    }
+  }
+  return forest;
+}
+
+}  // namespace
+
+std::vector<int> move_on_forest(Search& search, std::vector<int> labels) {
+  const FactorGraph& graph = search.graph();
+  const Forest forest = grow_forest(search);
+  std::vector<double> costs(graph.unary.size());
+  const auto costs_of = [&](int variable) {
+    return std::span(&costs[graph.unary_start[variable]], graph.label_count(variable));
+  };
+  Conditionals state(search, labels);
+  for (const Forest::Node& node : forest.nodes) {
+    state.costs(node.variable, costs_of(node.variable), [&](int other) { return forest.contains[other]; });
+  }
+  std::vector<double> message(graph.most_labels());
+  for (auto node = forest.nodes.rbegin(); node != forest.nodes.rend(); ++node) {
+    if (node->stem == none) continue;
+    const Edge& edge = graph.edges[node->stem];
+    graph.tables[edge.table].pass_message(edge.weight, graph.penalty, node->variable == edge.first,
+                                          costs_of(node->variable).data(), message.data());
+    const std::span parent = costs_of(edge.other(node->variable));
+    for (std::size_t label = 0; label < parent.size(); ++label) parent[label] += message[label];
+  }
+  for (const auto& [variable, stem] : forest.nodes) {
+    const std::span own = costs_of(variable);
+    if (stem != none) graph.add_costs(graph.edges[stem], variable, labels[graph.edges[stem].other(variable)], own);
+    labels[variable] = static_cast<int>(std::ranges::min_element(own) - own.begin());
+  }
+  return labels;
+}
+
+}  // namespace mrfc

@@ -1,0 +1,127 @@
+#include "runtime/solvers/planner.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "runtime/solvers/conditioning.h"
+#include "runtime/solvers/flow/graph_cut.h"
+#include "runtime/solvers/flow/grid_cut.h"
+#include "runtime/solvers/graph/branches.h"
+#include "runtime/solvers/local/local_search.h"
+#include "runtime/solvers/suite.h"
+#include "runtime/support/memory.h"
+
+namespace mrfc {
+namespace {
+
+/// Up to this many pairs, a cut through layers of labels is worth its proof.
+constexpr double cheap_cut = 2e6;
+/// Up to this many labels in all, any gap is worth the time of the general solvers.
+constexpr double small_problem = 3e5;
+/// Above that size, this gap is.
+constexpr double large_gap = 1e-3;
+
+double label_total(const Problem& problem) {
+  double total = 0;
+  for (int field = 0; field < std::ssize(problem.model().fields); ++field) {
+    total += static_cast<double>(problem.model().fields[field].label_count) * problem.sites_of(field).slot_count();
+  }
+  return total;
+}
+
+bool is_cheap_to_cut(const Workspace& workspace, const GridEnergy& grid) {
+  if (is_binary_submodular(grid)) return true;
+  double size = 0;
+  for (const GridEdges& edges : grid.directions) {
+    if (!edges.table.is_submodular()) return false;
+    size += label_total(workspace.problem) * (edges.table.form() <= PairForm::linear ? 3 : grid.labels);
+  }
+  return size <= cheap_cut / 10;
+}
+
+/// The steps that give a bound.
+void bound_and_solve(Workspace& workspace) {
+  if (workspace.conditioned) return solve_conditioned(workspace, bound_and_solve);
+  if (const GridEnergy* grid = workspace.grid())
+    return is_cheap_to_cut(workspace, *grid) ? run_cut(workspace) : run_trws(workspace);
+  Search& search = workspace.search();
+  if (is_forest(search.graph())) return run_dp(workspace);
+  const bool is_binary = search.graph().most_labels() <= 2;
+  if ((is_binary || cut_size(search.graph()) <= cheap_cut) && !cut_obstacle(search)) return run_cut(workspace);
+  if (is_binary && search.graph().factors.empty() && !qpbo_obstacle(search)) run_qpbo(workspace);
+  if (!workspace.monitor.done()) run_trws(workspace);
+}
+
+void improve(Workspace& workspace) {
+  Monitor& monitor = workspace.monitor;
+  const auto why = [&] {
+    if (monitor.energy() == INFINITY) return std::string("no feasible labeling is known yet");
+    if (monitor.bound() == -INFINITY) return std::string("there is no bound");
+    return fmt::format("a gap of {:.2g}% is left", 100 * relative_gap(monitor.energy(), monitor.bound()));
+  };
+  Search& search = workspace.search();
+  monitor.log_step("expansion+dp", "expansion moves and exact moves on trees, since " + why());
+  descend(search, {&Descent::expansion, &Descent::trees});
+  constexpr int patience = 25;
+  constexpr double work = 3e8;
+  if (monitor.done() || search.graph().sweep_work() > work / 100) return;
+  monitor.log_step("fusion", "fusion moves with annealed proposals, since " + why());
+  run_fusion(search, patience, work);
+}
+
+}  // namespace
+
+void run_planner(Workspace& workspace) {
+  Monitor& monitor = workspace.monitor;
+  const auto within_memory = [&](void (*step)(Workspace&)) {
+    try {
+      step(workspace);
+    } catch (const TooLarge& error) {
+      if (step == improve && !monitor.best()) throw;
+      monitor.log_step("", "a step was left out: " + error.diagnostics().front().message);
+    }
+    workspace.flush();
+  };
+  within_memory(bound_and_solve);
+  const bool is_worth_more = label_total(workspace.problem) <= small_problem || monitor.has_target() ||
+                             relative_gap(monitor.energy(), monitor.bound()) > large_gap;
+  if (!monitor.done() && is_worth_more) within_memory(improve);
+}
+
+std::vector<std::string> foresee_plan(const Description& model, const Foresight& foresight) {
+  const bool is_binary =
+      std::ranges::all_of(model.fields, [](const FieldDescription& field) { return field.label_count == 2; });
+  const bool is_pairwise =
+      std::ranges::all_of(model.terms, [](const TermDescription& term) { return term.members.size() <= 2; });
+  const std::optional<std::string> obstacle = grid_obstacle(model);
+  std::vector<std::string> steps;
+  if (foresight.is_conditioned)
+    steps.emplace_back("one solve for each value of the global labels, so that the grid keeps its speed");
+  if (is_binary && is_pairwise && foresight.is_submodular) {
+    steps.push_back(fmt::format("cut: a minimum cut on {}, which is exact, since the energy is binary and submodular",
+                                obstacle ? "a graph" : "the grid"));
+    if (foresight.is_uniform) return steps;
+    steps.back() += " while no weight is negative";
+  } else if (obstacle) {
+    if (is_pairwise && model.sites[model.fields[0].sites].width != 2)
+      steps.emplace_back("dp, which is exact, if the graph has no cycle");
+    if (is_binary || foresight.is_submodular || !foresight.are_tables_known)
+      steps.emplace_back("cut, which is exact, if the energy is submodular");
+    if (is_binary && is_pairwise) steps.emplace_back("qpbo: roof duality, since the energy is binary");
+  } else if (foresight.is_submodular) {
+    steps.emplace_back("cut, which is exact, if the problem is small, since the pair costs are convex");
+  }
+  if (obstacle) {
+    steps.push_back(fmt::format("trws: TRW-S on a graph, in doubles, since {}", *obstacle));
+  } else if (foresight.strip_shape) {
+    steps.push_back(fmt::format("trws: TRW-S on the grid: {}, widened if rounding holds the gap open",
+                                describe(*foresight.strip_shape)));
+  } else {
+    steps.emplace_back("trws: TRW-S, on the grid if each pair cost is a finite table times a weight");
+  }
+  steps.emplace_back("expansion, dp and fusion moves, if a gap is left");
+  return steps;
+}
+
+}  // namespace mrfc

@@ -1,0 +1,114 @@
+#include "runtime/solvers/suite.h"
+
+#include <fmt/format.h>
+
+#include "runtime/solvers/conditioning.h"
+#include "runtime/solvers/flow/graph_cut.h"
+#include "runtime/solvers/flow/grid_cut.h"
+#include "runtime/solvers/graph/branches.h"
+#include "runtime/solvers/graph/message_passing.h"
+#include "runtime/solvers/grid/grid_trws.h"
+#include "runtime/solvers/local/local_search.h"
+#include "runtime/solvers/planner.h"
+#include "runtime/support/text.h"
+
+namespace mrfc {
+namespace {
+
+bool cuts_on_grid(Workspace& workspace) { return workspace.grid() && is_binary_submodular(*workspace.grid()); }
+
+std::optional<std::string> obstacle_to_cut(Workspace& workspace) {
+  return cuts_on_grid(workspace) ? std::nullopt : cut_obstacle(workspace.search());
+}
+
+std::optional<std::string> obstacle_to_qpbo(Workspace& workspace) {
+  return cuts_on_grid(workspace) ? std::nullopt : qpbo_obstacle(workspace.search());
+}
+
+void run_bp(Workspace& workspace) {
+  workspace.monitor.log_step("bp", "min-sum belief propagation");
+  pass_messages(workspace.search(), Messages::plain);
+}
+
+void run_expansion(Workspace& workspace) {
+  workspace.monitor.log_step("expansion", "expansion moves");
+  descend(workspace.search(), {&Descent::expansion});
+}
+
+void run_swap(Workspace& workspace) {
+  workspace.monitor.log_step("swap", "swap moves");
+  descend(workspace.search(), {&Descent::swap});
+}
+
+void run_icm(Workspace& workspace) {
+  workspace.monitor.log_step("icm", "iterated conditional modes");
+  descend(workspace.search(), {&Descent::icm});
+}
+
+void run_anneal(Workspace& workspace) {
+  workspace.monitor.log_step("anneal", "simulated annealing");
+  run_annealing(workspace.search());
+}
+
+void run_fusion_moves(Workspace& workspace) {
+  workspace.monitor.log_step("fusion", "fusion moves with annealed proposals");
+  constexpr int patience = 20;
+  constexpr double work = 5e9;
+  run_fusion(workspace.search(), patience, work);
+}
+
+constexpr Solver suite[] = {
+    {"auto", run_planner},
+    {"trws", run_trws},
+    {"bp", run_bp},
+    {"dp", run_dp},
+    {"cut", run_cut, obstacle_to_cut},
+    {"qpbo", run_qpbo, obstacle_to_qpbo},
+    {"expansion", run_expansion},
+    {"swap", run_swap},
+    {"fusion", run_fusion_moves},
+    {"icm", run_icm},
+    {"anneal", run_anneal},
+};
+
+}  // namespace
+
+std::span<const Solver> solver_suite() { return suite; }
+
+void run_trws(Workspace& workspace) {
+  if (workspace.conditioned) return solve_conditioned(workspace, run_trws);
+  const GridEnergy* grid = workspace.grid();
+  const auto obstacle =
+      grid ? run_grid_trws(workspace.problem, *grid, workspace.compiler, workspace.monitor) : workspace.why_no_grid();
+  if (!obstacle) return;
+  workspace.monitor.log_step("trws", fmt::format("TRW-S on a graph, in doubles, since {}", *obstacle));
+  pass_messages(workspace.search(), Messages::tree_reweighted);
+}
+
+void run_cut(Workspace& workspace) {
+  if (cuts_on_grid(workspace) && run_grid_cut(workspace.problem, *workspace.grid(), workspace.monitor)) return;
+  workspace.monitor.log_step("cut", "a minimum cut on a graph, since the energy is submodular");
+  run_graph_cut(workspace.search());
+}
+
+void run_qpbo(Workspace& workspace) {
+  Search& search = workspace.search();
+  Descent(search, search.start()).icm();
+  const int undecided = run_graph_cut(search);
+  workspace.monitor.log_step("qpbo", fmt::format("roof duality, since the energy is binary; it left {} undecided",
+                                                 counted(undecided, "label")));
+  if (undecided > 0) descend(search, {&Descent::icm});
+}
+
+void run_dp(Workspace& workspace) {
+  Search& search = workspace.search();
+  if (is_forest(search.graph())) {
+    workspace.monitor.log_step("dp", "dynamic programming, since the graph has no cycle");
+    pass_messages(search, Messages::tree_reweighted);
+  } else {
+    workspace.monitor.log_step("dp", "exact moves on trees");
+    descend(search, {&Descent::trees});
+  }
+}
+
+}  // namespace mrfc

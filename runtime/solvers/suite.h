@@ -1,0 +1,28 @@
+// The solvers by name: when each applies, and how it runs.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+
+#include "runtime/solvers/workspace.h"
+
+namespace mrfc {
+
+struct Solver {
+  const char* name;
+  void (*run)(Workspace&);
+  /// Why it does not apply, where that may be so.
+  std::optional<std::string> (*obstacle)(Workspace&) = nullptr;
+};
+
+/// `auto` comes first.
+std::span<const Solver> solver_suite();
+
+// The steps that the planner chains.
+void run_trws(Workspace& workspace);
+void run_cut(Workspace& workspace);
+void run_qpbo(Workspace& workspace);
+void run_dp(Workspace& workspace);
+
+}  // namespace mrfc

@@ -1,0 +1,23 @@
+#include "runtime/solvers/workspace.h"
+
+namespace mrfc {
+
+const GridEnergy* Workspace::grid() {
+  if (!grid_) {
+    const std::optional<std::string> obstacle = grid_obstacle(problem.model());
+    grid_ = obstacle ? std::variant<GridEnergy, std::string>(*obstacle) : find_grid_energy(problem);
+  }
+  return std::get_if<GridEnergy>(&*grid_);
+}
+
+Search& Workspace::search() {
+  if (!search_) search_ = std::make_unique<Search>(problem, monitor);
+  search_->catch_up();
+  return *search_;
+}
+
+void Workspace::flush() {
+  if (search_) search_->flush();
+}
+
+}  // namespace mrfc

@@ -1,0 +1,47 @@
+// The forms of a problem that solvers work on, each built when one first needs it.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "runtime/solvers/graph/search.h"
+#include "runtime/solvers/grid/grid_energy.h"
+#include "runtime/solvers/grid/strip_compiler.h"
+
+namespace mrfc {
+
+/// A model with its global labels turned into its last params, which leaves one field on a grid.
+struct Conditioned {
+  Description* model;
+  const kernel::Function* functions;
+  std::vector<int> global_fields;  ///< of the whole model
+  int grid_field;
+};
+
+class Workspace {
+ public:
+  Workspace(const Problem& problem, Monitor& monitor, StripCompiler& compiler, const Conditioned* conditioned = nullptr)
+      : problem(problem), monitor(monitor), compiler(compiler), conditioned(conditioned) {}
+
+  const Problem& problem;
+  Monitor& monitor;
+  StripCompiler& compiler;
+  const Conditioned* conditioned;
+
+  /// Null where the problem cannot be solved on its grid.
+  const GridEnergy* grid();
+  /// Why `grid()` is null.
+  const std::string& why_no_grid() const { return std::get<std::string>(*grid_); }
+  Search& search();
+  /// Hands the monitor any labels that it has yet to see.
+  void flush();
+
+ private:
+  std::optional<std::variant<GridEnergy, std::string>> grid_;
+  std::unique_ptr<Search> search_;
+};
+
+}  // namespace mrfc

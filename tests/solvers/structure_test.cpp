@@ -1,0 +1,171 @@
+// Large cliques, global labels, coupled fields and hard constraints, each against an answer worked out here.
+#include <doctest/doctest.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "tests/solvers/tiny_model.h"
+
+namespace mrfc::test {
+namespace {
+
+std::vector<double> random_costs(int count) {
+  Generator generator(7, Costs::whole);
+  std::vector<double> costs(count);
+  for (double& cost : costs) cost = generator.below(100);
+  return costs;
+}
+
+TEST_CASE("a term that wants 30 sites all the same gets messages, a bound and moves, however it is spelled") {
+  constexpr int rows = 6;
+  constexpr int sites = 30;
+  constexpr int labels = 8;
+  constexpr double lambda = 900;
+  const std::vector<double> costs = random_costs(rows * sites * labels);
+  // Each row stands alone: it takes its best common label, or pays and lets each site choose.
+  double optimum = 0;
+  for (auto row = costs.begin(); row != costs.end(); row += std::int64_t{sites} * labels) {
+    std::vector<double> common(labels);
+    double apart = lambda;
+    for (auto site = row; site != row + std::int64_t{sites} * labels; site += labels) {
+      std::transform(site, site + labels, common.begin(), common.begin(), std::plus());
+      apart += *std::min_element(site, site + labels);
+    }
+    optimum += std::min(apart, std::ranges::min(common));
+  }
+  for (const char* differs :
+       {"any(f[r, k] != f[r, 0] for k in range(30))", "not all(f[r, k] == f[r, k + 1] for k in range(29))",
+        "max(f[r, k] for k in range(30)) > min(f[r, k] for k in range(30))"}) {
+    const std::string spec = fmt::format(R"(
+inputs: {{costs: "real[R, 30, 8]"}}
+sites: {{cells: {{grid: [R, 30]}}, rows: {{count: R}}}}
+labels: {{f: {{over: cells, count: 8}}}}
+potentials:
+  own: {{over: p in cells, likelihood: "costs[p, f[p]]"}}
+  same: {{over: r in rows, when: "{}", prior: {}}}
+)",
+                                         differs, lambda);
+    INFO(differs);
+    const Model model = load_text("same.yaml", spec).value();
+    const Arrays inputs{{"costs", {{rows, sites, labels}, costs}}};
+    for (const char* solver : {"auto", "trws"}) {
+      const Summary summary = model.solve(inputs, {.solver = solver, .gap = 0}).value().summary;
+      CHECK(*summary.lower_bound == optimum);
+      if (solver == std::string("auto")) CHECK(summary.energy.total == optimum);
+    }
+    CHECK(model.solve(inputs, {.solver = "expansion"}).value().summary.energy.total == optimum);
+  }
+}
+
+TEST_CASE("a clique too tangled for a diagram is still solved, and claims no bound") {
+  const Model model = load_text("tangled.yaml", R"(
+inputs: {worth: "real[12]"}
+sites: {items: {count: 12}, whole: {count: 1}}
+labels: {f: {over: items, count: 6}}
+potentials:
+  own: {over: i in items, likelihood: "square(f[i] - 2)"}
+  total: {over: w in whole, prior: "abs(sum(worth[k] * f[k] for k in range(12)) - 24)"}
+)").value();
+  const Summary summary = model.solve({{"worth", {{12}, std::vector(12, 1.0)}}}).value().summary;
+CHECK(summary.energy.total == 0);
+CHECK(!summary.lower_bound);
+}
+
+TEST_CASE("a global label is solved for with the grid under it on its fast path") {
+  constexpr int gains = 3;
+  const std::vector<double> costs = random_costs(gains * 9 * 3);
+  TinyModel truth{.sites = 10, .labels = 3, .energy = [&](const Labels& f) {
+                    double sum = 7.0 * f[9];
+                    for (int p = 0; p < 9; ++p) {
+                      sum += costs[(f[9] * 9 + p) * 3 + f[p]];
+                      sum += 10 * (1 + f[9]) * ((p % 3 < 2 && f[p] != f[p + 1]) + (p < 6 && f[p] != f[p + 3]));
+                    }
+                    return sum;
+                  }};
+  const Model model = load_text("global.yaml", R"(
+inputs: {costs: "real[3, H, W, 3]"}
+sites: {pixels: {grid: [H, W]}, image: {count: 1}}
+labels: {gain: {over: image, count: 3}, f: {over: pixels, count: 3}}
+neighborhoods: {n4: {over: pixels, connectivity: 4}}
+potentials:
+  own: {over: p in pixels, likelihood: "costs[gain[0], p, f[p]]"}
+  pair: {over: "p, q in n4", prior: "10 * (1 + gain[0]) * (f[p] != f[q])"
+}
+  modest: {over: i in image, prior: "7 * gain[i]"}
+)").value();
+  const Solution solution = model.solve({{"costs", {{gains, 3, 3, 3}, costs}}}).value();
+  Labels labels = labels_of(solution);
+  labels.push_back(static_cast<int>(solution.fields.at("gain").at(0)));
+  CHECK(truth.energy(labels) == truth.optimum());
+  CHECK(solution.summary.lower_bound == truth.optimum());
+  CHECK(solution.summary.steps.at(1).find("on the grid") != std::string::npos);
+  }
+
+  TEST_CASE("a long chain is solved exactly, with no recursion to overflow") {
+    constexpr int sites = 200000;
+    constexpr int labels = 4;
+    const std::vector<double> costs = random_costs(sites * labels);
+    std::vector<double> best(labels);
+    for (auto site = costs.begin(); site != costs.end(); site += labels) {
+      const double changed = std::ranges::min(best) + 30;
+      for (int label = 0; label < labels; ++label) best[label] = site[label] + std::min(best[label], changed);
+    }
+  const Model model = load_text("chain.yaml", R"(
+inputs: {costs: "real[N, L]"}
+sites: {steps: {grid: [N]}}
+labels: {f: {over: steps, count: L}}
+neighborhoods: {next: {over: steps, connectivity: 2}}
+potentials:
+  own: {over: p in steps, likelihood: "costs[p, f[p]]"}
+  pair: {over: "p, q in next", prior: "30 * (f[p] != f[q])"
+  }
+)").value();
+  const Summary summary = model.solve({{"costs", {{sites, labels}, costs}}}).value().summary;
+CHECK(summary.solver == "dp");
+CHECK(summary.optimal);
+CHECK(summary.energy.total == std::ranges::min(best));
+}
+
+TEST_CASE("unique labels give the best assignment") {
+  constexpr int count = 6;
+  const std::vector<double> costs = random_costs(count * count);
+  Labels order(count);
+  std::iota(order.begin(), order.end(), 0);
+  double optimum = INFINITY;
+  do {
+    double sum = 0;
+    for (int i = 0; i < count; ++i) sum += costs[i * count + order[i]];
+    optimum = std::min(optimum, sum);
+  } while (std::ranges::next_permutation(order).found);
+  const Model model = load_text("assign.yaml", R"(
+inputs: {costs: "real[N, N]"}
+sites: {items: {count: N}}
+labels: {f: {over: items, count: N, unique: true}}
+potentials: {own: {over: i in items, likelihood: "costs[i, f[i]]"}}
+)")
+                          .value();
+  CHECK(model.solve({{"costs", {{count, count}, costs}}}).value().summary.energy.total == optimum);
+}
+
+TEST_CASE("hard constraints are met where they can be, and named where they cannot") {
+  const auto color = [](int length) {
+    return load_text("ring.yaml", R"(
+params: {length: 4}
+sites: {ring: {grid: [length]}}
+labels: {f: {over: ring, count: 2}}
+neighborhoods: {next: {over: ring, connectivity: 2, wrap: true}}
+potentials: {unlike: {over: "p, q in next", require: "f[p] != f[q]"}}
+)",
+                     {{"length", length}})
+        .value()
+        .solve({});
+  };
+  CHECK(color(8).value().summary.energy.total == 0);
+  const Result<Solution> odd = color(7);
+  REQUIRE(!odd);
+  CHECK(odd.diagnostics()[0].message.find("breaks potential 'unlike' at p = ") != std::string::npos);
+}
+
+}  // namespace
+}  // namespace mrfc::test
