@@ -32,12 +32,12 @@ void run_bp(Workspace& workspace) {
 
 void run_expansion(Workspace& workspace) {
   workspace.monitor.log_step("expansion", "expansion moves");
-  descend(workspace.search(), {&Descent::expansion});
+  descend_with_restarts(workspace.search(), {&Descent::expansion});
 }
 
 void run_swap(Workspace& workspace) {
   workspace.monitor.log_step("swap", "swap moves");
-  descend(workspace.search(), {&Descent::swap});
+  descend_with_restarts(workspace.search(), {&Descent::swap});
 }
 
 void run_icm(Workspace& workspace) {

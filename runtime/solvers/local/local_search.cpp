@@ -6,12 +6,34 @@
 
 namespace mrfc {
 
-void descend(Search& search, std::initializer_list<Move> moves) {
-  Monitor& monitor = search.monitor();
-  Descent descent(search, search.start());
+namespace {
+
+void descend(Descent& descent, Monitor& monitor, std::initializer_list<Move> moves) {
   for (bool improved = true; improved && !monitor.done(); monitor.end_iteration()) {
     improved = false;
     for (const Move move : moves) improved |= (descent.*move)();
+  }
+}
+
+}  // namespace
+
+void descend(Search& search, std::initializer_list<Move> moves) {
+  Descent descent(search, search.start());
+  descend(descent, search.monitor(), moves);
+}
+
+void descend_with_restarts(Search& search, std::initializer_list<Move> moves) {
+  descend(search, moves);
+  const FactorGraph& graph = search.graph();
+  constexpr double affordable_work = 2e6;
+  const auto restarts = static_cast<int>(std::min<double>(graph.most_labels(), affordable_work / graph.sweep_work() / graph.most_labels()));
+  for (int label = 0; label < restarts && !search.monitor().done(); ++label) {
+    std::vector<int> uniform(graph.variable_count());
+    for (int variable = 0; variable < graph.variable_count(); ++variable) uniform[variable] = std::min(label, graph.label_count(variable) - 1);
+    const std::vector<int> best = search.start();
+    Descent descent(search, std::move(uniform));
+    descend(descent, search.monitor(), moves);
+    if (descent.fuse(best)) descend(descent, search.monitor(), moves);
   }
 }
 
@@ -39,6 +61,7 @@ void run_fusion(Search& search, int patience, double work) {
   Descent best(search, search.start());
   for (int failures = 0; failures < patience && work > 0 && !monitor.done(); monitor.end_iteration()) {
     Conditionals state(search, best.labels());
+ state.shake_usage(search.random());
     anneal(state, search, sweeps, [&] { return !monitor.out_of_time(); });
     const double before = best.cost();
     Descent proposal(search, state.labels());

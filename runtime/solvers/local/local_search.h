@@ -12,6 +12,9 @@ using Move = bool (Descent::*)();
 /// Makes rounds of these moves until none gains.
 void descend(Search& search, std::initializer_list<Move> moves);
 
+/// Where it takes little time, descends from uniform labelings too, and fuses the results.
+void descend_with_restarts(Search& search, std::initializer_list<Move> moves);
+
 /// One long cooling. It takes as many sweeps as the limit on iterations allows, if there is one.
 void run_annealing(Search& search);
 

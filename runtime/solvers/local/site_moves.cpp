@@ -67,6 +67,17 @@ void Conditionals::set(int variable, int label) {
   labels_[variable] = label;
 }
 
+void Conditionals::shake_usage(Random& random) {
+  for (const std::vector<int>& uses : uses_) {
+    std::vector<double>& costs = fixed_usage_costs_.emplace_back();
+    for (const int count : uses) costs.push_back(count > 0 ? 0 : graph_->penalty);
+    for (int flips = 1 + random.below(2); flips > 0; --flips) {
+      double& cost = costs[random.below(costs.size())];
+      cost = graph_->penalty - cost;
+    }
+  }
+}
+
 void Conditionals::write_own_costs(int variable, std::span<double> out) {
   const auto count = static_cast<int>(out.size());
   const int own = labels_[variable];
@@ -79,8 +90,11 @@ void Conditionals::write_own_costs(int variable, std::span<double> out) {
   if (usage_of_.empty() || usage_of_[variable] == none) return;
   const int usage = usage_of_[variable];
   for (int label = 0; label < count; ++label) {
-    if (uses_[usage][label] == (label == own ? 1 : 0))
+    if (!fixed_usage_costs_.empty()) {
+      out[label] += fixed_usage_costs_[usage][label];
+    } else if (uses_[usage][label] == (label == own ? 1 : 0)) {
       out[label] += graph_->softened(graph_->usages[usage].costs[label]);
+    }
   }
 }
 

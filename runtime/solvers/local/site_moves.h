@@ -14,6 +14,9 @@ class Conditionals {
 
   const std::vector<int>& labels() const { return labels_; }
   void set(int variable, int label);
+  /// From now on, waives the usage costs of the labels in use and forbids the others, but for one or two random
+  /// labels of each field, which get the opposite. No single change can pay for a new label, or retire an old one.
+  void shake_usage(Random& random);
   /// Up to a constant. Edges to variables that `is_skipped` are left out.
   template <class IsSkipped>
   void costs(int variable, std::span<double> out, IsSkipped is_skipped) {
@@ -35,6 +38,7 @@ class Conditionals {
   std::vector<int> labels_;
   std::vector<int> usage_of_;           ///< by variable; empty if there are no usage costs
   std::vector<std::vector<int>> uses_;  ///< by usage and label
+  std::vector<std::vector<double>> fixed_usage_costs_;  ///< likewise, once shaken
   std::vector<double> scratch_;
 };
 
