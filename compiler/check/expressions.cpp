@@ -229,16 +229,25 @@ Value Expressions::compare(const std::string& symbol, const Value& left, const V
 
 void Expressions::assume(Expr condition, bool outcome) {
   if (!condition) return not_null_.push_back(nullptr);
+  // The second pass finds what an earlier part says in the light of a later one, as in `a == b and b != NULL`.
+  for (int pass = 0; pass < 2; ++pass) {
+    std::set<std::pair<Expr, bool>> seen;
+    deduce(condition, outcome, seen);
+  }
+}
+
+void Expressions::deduce(Expr condition, bool outcome, std::set<std::pair<Expr, bool>>& seen) {
+  if (!seen.emplace(condition, outcome).second) return;
   const std::vector<Expr>& args = condition->args;
   const auto is_label = [&](Expr e) { return e->range.low >= 0 || std::ranges::count(not_null_, e) > 0; };
   switch (condition->op) {
-    case Op::logical_not: return assume(args[0], !outcome);
+    case Op::logical_not: return deduce(args[0], !outcome, seen);
     case Op::select:
       // Of `and` and `or`, only one outcome says something about both operands.
       for (const int branch : {1, 2}) {
         if (!args[3 - branch]->equals(!outcome)) continue;
-        assume(args[0], branch == 1);
-        assume(args[branch], outcome);
+        deduce(args[0], branch == 1, seen);
+        deduce(args[branch], outcome, seen);
       }
       return;
     case Op::equal:

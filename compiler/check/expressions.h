@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -63,6 +64,8 @@ class Expressions {
   Value check_guarded(const Syntax& syntax, Expr guard, bool outcome);
   /// The condition, or null after reporting its error.
   Expr check_condition(const Syntax& syntax);
+  /// Records the labels that this outcome proves not to be NULL.
+  void deduce(Expr condition, bool outcome, std::set<std::pair<Expr, bool>>& seen);
   std::vector<Expr> unresolved_nulls(const Value& value) const;
   SpecError unknown_name(const Syntax& syntax, bool is_call) const;
 

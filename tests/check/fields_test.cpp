@@ -47,6 +47,7 @@ labels:
                {"100 if match[i] == NULL else palette[match[i], 0]", 130},
                {"match[i] != NULL and match[i] + 1 == 2", 1},
                {"match[i] if match[i] >= 0 else 0", 1},
+               {"match[i] + 5 if match[i] == match[1] and match[1] != NULL else 0", 6},
                {"norm(flow[i])", 5.5},
                {"shift[0] * level[i]", -341}});
 }
