@@ -11,11 +11,15 @@ using Verb = Arguments::Verb;
 constexpr const char* overview = R"(
 Examples:
   mrfc check specs/stereo.yaml
-  mrfc run specs/stereo.yaml -i left=l.png -i right=r.png --set disparities=64 -o d=d.png
+  mrfc run specs/stereo.yaml -i left=l.png -i right=r.png -o d=d.png
   mrfc energy specs/stereo.yaml -i left=l.png -i right=r.png --labels d=d.png
 
 'mrfc COMMAND --help' lists a command's options.
-Exit codes: 0 done, also at a limit; 1 a wrong spec or file, or no feasible labeling; 2 a wrong command line.)";
+
+Exit codes:
+  0  done, also at a limit
+  1  a wrong spec or file, or no feasible labeling
+  2  a wrong command line)";
 
 /// An option that is given once for each name, as NAME=VALUE.
 template <class Map>
@@ -45,9 +49,7 @@ CLI::App& add_command(CLI::App& app, Arguments& arguments, Verb verb, const std:
   command.add_option("spec", arguments.spec, "The spec, a YAML file")->required()->type_name("FILE");
   add_named(command, "-i,--input", arguments.inputs, "NAME=FILE", "An input, as .png or .npy");
   add_named(command, "--set", arguments.params, "NAME=VALUE", "A new value for a param");
-  command
-      .add_option("--cpu", arguments.compile.cpu, "Compile for x86-64, or x86-64-v2 to -v4, and not for this machine")
-      ->type_name("LEVEL");
+  command.add_option("--cpu", arguments.compile.cpu, "Compile for x86-64, or for x86-64-v2 to -v4")->type_name("LEVEL");
   command.add_option("--threads", arguments.solve.threads, "Threads to use (default: one for each core)")
       ->type_name("N");
   command.add_flag("--json", arguments.json, "Print the result as one JSON object");
@@ -60,10 +62,9 @@ void add_run_options(CLI::App& run, Arguments& arguments) {
   run.add_option("--view", arguments.picture, "Draw the first field in color, to look at")->type_name("FILE.png");
   add_named(run, "--init", arguments.labels, "FIELD=FILE", "Labels to start from; the result is no worse");
   run.add_option("--solver", options.solver,
-                 "auto (the default), trws, bp, dp, cut, qpbo, expansion, swap, fusion, icm or anneal")
+                 "auto (the default), trws, bp, dp, cut, qpbo,\nexpansion, swap, fusion, icm or anneal")
       ->type_name("NAME");
-  run.add_option("--gap", options.gap, "Stop within this share of the lower bound (default: 0.0001)")
-      ->type_name("SHARE");
+  run.add_option("--gap", options.gap, "Stop at this relative gap (default: 0.0001)")->type_name("SHARE");
   run.add_option("--target", options.target, "Stop at or below this energy")->type_name("ENERGY");
   run.add_option("--time-limit", options.time_limit, "Stop after solving for this long")->type_name("SECONDS");
   run.add_option("--iterations", options.iterations, "Stop after this many iterations")->type_name("N");
@@ -72,8 +73,8 @@ void add_run_options(CLI::App& run, Arguments& arguments) {
       {"int16", Precision::int16}, {"int32", Precision::int32}, {"double", Precision::float64}};
   run.add_option_function<std::string>(
          "--precision", [&options, precisions](const std::string& name) { options.precision = precisions.at(name); },
-         "The narrowest numbers to work in (default: int16)")
-      ->check(CLI::IsMember(precisions))
+         "Work in at least int16 (default), int32 or double")
+      ->check(CLI::IsMember(precisions).description(""))
       ->type_name("TYPE");
 }
 
@@ -84,12 +85,10 @@ std::variant<Arguments, ExitCode> parse_arguments(int argc, char** argv) {
   CLI::App app("mrfc compiles a Markov random field model to native code, and solves it.", "mrfc");
   app.set_version_flag("--version", "mrfc " MRFC_VERSION);
   app.require_subcommand(1);
-  app.get_formatter()->column_width(32);
-  add_command(app, arguments, Verb::check, "check",
-              "Check a spec, and explain its classes, cliques, structure and plan");
-  add_run_options(
-      add_command(app, arguments, Verb::run, "run", "Find a labeling of low energy, and a bound on the lowest"),
-      arguments);
+  app.get_formatter()->column_width(30);
+  add_command(app, arguments, Verb::check, "check", "Check a spec, and explain its structure and plan");
+  add_run_options(add_command(app, arguments, Verb::run, "run", "Find a labeling of low energy, and a lower bound"),
+                  arguments);
   add_named(add_command(app, arguments, Verb::energy, "energy", "Evaluate the energy of a labeling"), "--labels",
             arguments.labels, "FIELD=FILE", "The labels of a field; every field needs them");
   add_command(app, arguments, Verb::emit, "emit", "Print the generated C++");
