@@ -12,6 +12,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# -O3 takes half as long again to build, and runs no faster.
+add_compile_options($<$<CONFIG:Release>:-O2>)
 # Contraction would make energies depend on the CPU.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-psabi -ffp-contract=off)
 # libstdc++ 12's stable_sort calls a function that it marks deprecated, and Clang blames the caller. Only the standard

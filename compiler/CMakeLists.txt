@@ -20,6 +20,10 @@ target_include_directories(mrfc PUBLIC include)
 target_include_directories(mrfc SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(mrfc PUBLIC mrfc_runtime PRIVATE fmt::fmt yaml-cpp ${CLANG_CPP} LLVM)
 
+# The time goes into Clang and the runtime, so optimizing the front end harder would only slow the build.
+add_compile_options($<$<CONFIG:Release>:-O1>)
+target_compile_options(mrfc PRIVATE $<$<CONFIG:Release>:-O1>)
+
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(mrfc_cli ${cli_sources})
 set_target_properties(mrfc_cli PROPERTIES OUTPUT_NAME mrfc)

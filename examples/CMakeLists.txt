@@ -1,2 +1,5 @@
-add_executable(stereo_demo stereo_demo.cpp)
-target_link_libraries(stereo_demo PRIVATE mrfc)
+add_library(mrfc_samples STATIC samples.cpp)
+target_link_libraries(mrfc_samples PUBLIC mrfc)
+
+add_executable(solve_sample solve_sample.cpp)
+target_link_libraries(solve_sample PRIVATE mrfc_samples)

@@ -5,7 +5,7 @@ find_package(PNG REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 add_executable(mrfc_tests ${sources})
 add_dependencies(mrfc_tests mrfc_cli)
-target_link_libraries(mrfc_tests PRIVATE mrfc doctest::doctest fmt::fmt nlohmann_json::nlohmann_json PNG::PNG)
+target_link_libraries(mrfc_tests PRIVATE mrfc mrfc_samples doctest::doctest fmt::fmt nlohmann_json::nlohmann_json PNG::PNG)
 # The time goes into the library and its kernels, so optimizing the tests harder would only slow the build.
 target_compile_options(mrfc_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_compile_definitions(mrfc_tests PRIVATE

@@ -41,6 +41,7 @@ class ModelWriter {
       for (const auto& [entry, is_needed] : {std::pair{"evaluate", plan[k].evaluate},
                                              {"members", plan[k].members},
                                              {"total", plan[k].total},
+                                             {"run_total", plan[k].run_total},
                                              {"row", plan[k].row}}) {
         if (is_needed) entries.push_back(fmt::format(".{0} = {0}<{1}>", entry, names[k]));
       }
@@ -174,6 +175,12 @@ class ModelWriter {
     text_ += fmt::format("// {}\nstruct {} : Model {{\n", function.comment, name);
     if (function.row)
       text_ += fmt::format("  static constexpr int rank = {};\n", function.value.coordinates.size() - 1);
+    if (function.run_total) {
+      const Description& model = file_.model.description;
+      const Domain& domain = model.terms[function.term].domain;
+      text_ += fmt::format("  static constexpr int rank = {}, variables = {};\n", model.sites[domain.sites].width,
+                           domain.variables.size());
+    }
     if (function.members || function.total) write_members(function);
     write_value(function, "value", function.value.expr);
     if (function.row) write_interior(function);

@@ -29,6 +29,7 @@ struct PlannedFunction {
   bool evaluate = false;
   bool members = false;
   bool total = false;
+  bool run_total = false;
   bool row = false;
   ir::Expr interior_value = nullptr;
   std::vector<InteriorIndex> interior;

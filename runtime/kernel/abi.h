@@ -75,6 +75,8 @@ struct Function {
   void (*members)(const Data&, const Batch&, int* slots, Fault&);
   /// Its sum over the cliques, under one array of labels for each field.
   double (*total)(const Data&, const Batch&, const void* const* labeling, Fault&);
+  /// The same for `count` cliques that slide along the last grid axis, from `clique` on. NaN after a fault.
+  double (*run_total)(const Data&, const int* clique, int count, const void* const* labeling);
   /// values[label * stride + k] for `count` sites along the last grid axis, from `site` on. False after a fault.
   bool (*row)(const Data&, const int* site, int count, int labels, double* values, int stride);
 };

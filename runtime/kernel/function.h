@@ -4,6 +4,7 @@
 //   double value(clique, labels, fault)
 // A potential's also has `member_count`, `member_fields`, `member_sizes` (components; 0 if discrete) and
 //   bool members(clique, slots, fault)
+// If its members keep their offsets on a grid, it has that grid's `rank` and its number of `variables`.
 // A fused unary cost also has `rank`, and a form of `value` that needs no border handling:
 //   void interior(clique, labels, begin, end)   narrows [begin, end) along the last axis
 //   double interior_value(clique, labels, fault)
@@ -70,6 +71,23 @@ template <class F>
   }
 }
 
+/// The value of a clique whose members are `shift` slots after those given.
+template <class F>
+[[gnu::always_inline]] inline double value_under(const F& function, const int* clique, const int* slots, int shift,
+                                                 const void* const* labeling, Fault& fault) {
+  Label labels[slot_count<F>];
+  for (int member = 0; member < F::member_count; ++member) {
+    const void* field = labeling[F::member_fields[member]];
+    const Int slot = Int{max(slots[member], 0)} + shift;
+    if (F::member_sizes[member] == 0) {
+      labels[member].index = static_cast<const int*>(field)[slot];
+    } else {
+      labels[member].values = static_cast<const double*>(field) + slot * F::member_sizes[member];
+    }
+  }
+  return function.value(clique, labels, fault);
+}
+
 template <class F>
 [[gnu::flatten]] double total(const Data& data, const Batch& batch, const void* const* labeling, Fault& fault) {
   const F function{data};
@@ -78,21 +96,31 @@ template <class F>
   for (Int k = 0; k < batch.count; ++k) {
     const int* clique = batch.cliques + k * batch.clique_stride;
     int slots[slot_count<F>];
-    if (!function.members(clique, slots, found)) continue;
-    Label labels[slot_count<F>];
-    for (int member = 0; member < F::member_count; ++member) {
-      const void* field = labeling[F::member_fields[member]];
-      const Int slot = max(slots[member], 0);
-      if (F::member_sizes[member] == 0) {
-        labels[member].index = static_cast<const int*>(field)[slot];
-      } else {
-        labels[member].values = static_cast<const double*>(field) + slot * F::member_sizes[member];
-      }
-    }
-    sum += function.value(clique, labels, found);
+    if (function.members(clique, slots, found)) sum += value_under(function, clique, slots, 0, labeling, found);
   }
   fault = found;
   return sum;
+}
+
+template <class F>
+[[gnu::flatten]] double run_total(const Data& data, const int* first, int count, const void* const* labeling) {
+  const F function{data};
+  constexpr int size = F::rank * F::variables;
+  int clique[size + 1];
+  const auto slide_to = [&](int k) {
+    for (int entry = 0; entry <= size; ++entry)
+      clique[entry] = first[entry] + (entry < size && entry % F::rank == F::rank - 1 ? k : 0);
+    return clique;
+  };
+  // Only the cliques at the two ends can lack a member.
+  Fault fault;
+  int slots[slot_count<F>];
+  while (count > 0 && !function.members(slide_to(count - 1), slots, fault)) --count;
+  int begin = 0;
+  while (begin < count && !function.members(slide_to(begin), slots, fault)) ++begin;
+  double sum = 0;
+  for (int k = begin; k < count; ++k) sum += value_under(function, slide_to(k), slots, k - begin, labeling, fault);
+  return fault.raised ? nan : sum;
 }
 
 /// Sites in one vectorized stretch of `row`.

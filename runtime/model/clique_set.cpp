@@ -7,35 +7,32 @@
 
 namespace mrfc {
 
-int CliqueSet::write_sites(int begin, int end, int* out, std::int64_t* numbers) const {
-  const int width = sites_->width();
-  std::vector<int> first(width + 1);
-  int count = 0;
-  for (int slot = begin; slot < end;) {
-    const std::int64_t row_length = sites_->shape().back();
-    const int run =
-        sites_->has_gaps() ? 1 : static_cast<int>(std::min<std::int64_t>(row_length - slot % row_length, end - slot));
-    if (sites_->exists(slot)) {
-      sites_->coordinates(slot, first.data());
-      out = write_run(first, width, run, out);
-      std::iota(numbers + count, numbers + count + run, slot);
-      count += run;
-    }
-    slot += run;
-  }
-  return count;
+void CliqueSet::for_runs_of_block(std::int64_t index, const RunVisitor& visit) const {
+  const std::int64_t begin = index * block_size;
+  const std::int64_t end = std::min(begin + block_size, size());
+  relation_ ? relation_->for_each_run(begin, end, visit)
+            : sites_->for_each_run(static_cast<int>(begin), static_cast<int>(end), visit);
 }
 
 void CliqueSet::for_blocks(std::int64_t begin, std::int64_t end, const Visitor& visit) const {
-  const int stride = (relation_ ? relation_->arity() : 1) * sites_->width() + 1;
-  std::vector<int> cliques(std::int64_t{block_size} * stride);
+  const int width = sites_->width();
+  const int stride = (relation_ ? relation_->arity() : 1) * width + 1;
+  std::vector<int> cliques(std::min<std::int64_t>(block_size, size()) * stride);
   std::vector<std::int64_t> numbers(block_size);
-  for (std::int64_t index = begin; index < end; ++index) {
-    const std::int64_t first = index * block_size;
-    const std::int64_t last = std::min(first + block_size, size());
-    const int count =
-        relation_ ? relation_->write_cliques(first, last, cliques.data(), numbers.data())
-                  : write_sites(static_cast<int>(first), static_cast<int>(last), cliques.data(), numbers.data());
+  int count = 0;
+  const RunVisitor append = [&](const CliqueRun& run) {
+    int* out = &cliques[std::int64_t{count} * stride];
+    for (int entry = 0, to_last_axis = width - 1; entry < stride; ++entry) {
+      const int step = to_last_axis == 0 && entry + 1 < stride ? 1 : 0;
+      to_last_axis = to_last_axis == 0 ? width - 1 : to_last_axis - 1;
+      for (int k = 0, value = run.first[entry]; k < run.count; ++k, value += step)
+        out[std::int64_t{k} * stride + entry] = value;
+    }
+    std::iota(&numbers[count], &numbers[count] + run.count, run.number);
+    count += run.count;
+  };
+  for (std::int64_t index = begin; index < end; ++index, count = 0) {
+    for_runs_of_block(index, append);
     visit({index, count, stride, cliques.data(), numbers.data()});
   }
 }

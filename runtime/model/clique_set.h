@@ -34,6 +34,7 @@ class CliqueSet {
   std::int64_t size() const { return relation_ ? relation_->size() : sites_->slot_count(); }
   std::int64_t block_count() const { return (size() + block_size - 1) / block_size; }
 
+  void for_runs_of_block(std::int64_t index, const RunVisitor& visit) const;
   void for_blocks(std::int64_t begin, std::int64_t end, const Visitor& visit) const;
   void for_each_block(const Visitor& visit) const { for_blocks(0, block_count(), visit); }
 
@@ -41,8 +42,6 @@ class CliqueSet {
   std::string describe(const int* clique, const std::vector<std::string>& variables) const;
 
  private:
-  int write_sites(int begin, int end, int* out, std::int64_t* numbers) const;
-
   const SiteSet* sites_;
   const Relation* relation_ = nullptr;
 };

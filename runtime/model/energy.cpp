@@ -23,6 +23,10 @@ class TermEvaluator {
     const CliqueSet& cliques = problem_->cliques(term);
     std::vector<double> sums(cliques.block_count());
     parallel_ranges(cliques.block_count(), [&](std::int64_t begin, std::int64_t end) {
+      if (slides(term)) {
+        for (std::int64_t index = begin; index < end; ++index) sums[index] = total_of_runs(term, index);
+        return;
+      }
       cliques.for_blocks(begin, end, [&](const CliqueBlock& block) {
         kernel::Fault fault;
         const double sum = evaluate(term, block.batch(), fault);
@@ -49,6 +53,24 @@ class TermEvaluator {
   }
 
  private:
+  /// Whether the members of a run of cliques are runs of sites, with no gap in between.
+  bool slides(int term) const {
+    const TermDescription& potential = problem_->model().terms[term];
+    return problem_->function(potential.function).run_total &&
+           std::ranges::all_of(potential.members, [&](const Member& member) {
+             return !problem_->sites_of(member.field).has_gaps() || member.offset == Offset(member.offset.size());
+           });
+  }
+
+  double total_of_runs(int term, std::int64_t block) const {
+    const kernel::Function& function = problem_->function(problem_->model().terms[term].function);
+    double sum = 0;
+    problem_->cliques(term).for_runs_of_block(block, [&](const CliqueRun& run) {
+      sum += function.run_total(problem_->data(), run.first, run.count, fields_.data());
+    });
+    return sum;
+  }
+
   double evaluate(int term, const kernel::Batch& batch, kernel::Fault& fault) const {
     return problem_->function(problem_->model().terms[term].function)
         .total(problem_->data(), batch, fields_.data(), fault);

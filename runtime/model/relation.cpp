@@ -78,44 +78,39 @@ int Relation::find_by_offset(int a, int b) const {
   return no_slot;
 }
 
-int Relation::write_grid_cliques(std::int64_t begin, std::int64_t end, int* out, std::int64_t* numbers) const {
+void Relation::for_each_grid_run(std::int64_t begin, std::int64_t end, const RunVisitor& visit) const {
   const int rank = sites_->width();
   const int last_axis = rank - 1;
-  const std::int64_t width = sites_->shape().back();
-  const bool is_regular = !wrap_ && !sites_->has_gaps() && kept_.empty();
-  int count = 0;
   for (std::int64_t number = begin; number < end;) {
     const auto row = static_cast<int>(number / sites_->slot_count());
     const auto first = static_cast<int>(number % sites_->slot_count());
-    const Offset& offset = offsets_[row];
-    Point from{};
-    Point to{};
-    sites_->coordinates(first, from.data());
-    const bool exists = sites_->exists(first) && (kept_.empty() || kept_[number]) &&
-                        neighbor(from.data(), offset, to.data()) != no_slot;
-    // Without gaps, the pairs that follow along the last axis exist too, until a member reaches the edge.
-    const std::int64_t to_edge = width - std::max(from[last_axis], to[last_axis]);
-    const std::int64_t run = exists && is_regular ? std::min(to_edge, end - number) : 1;
-    if (exists) {
-      std::array<int, 2 * kernel::max_grid_rank + 1> clique{};
-      *std::copy_n(to.begin(), rank, std::copy_n(from.begin(), rank, clique.begin())) = row;
-      out = write_run({clique.data(), static_cast<std::size_t>(2 * rank + 1)}, rank, static_cast<int>(run), out);
-      for (std::int64_t k = 0; numbers && k < run; ++k) numbers[count + k] = number + k;
-      count += static_cast<int>(run);
+    std::array<int, 2 * kernel::max_grid_rank + 1> clique{};
+    sites_->coordinates(first, clique.data());
+    const bool is_kept = sites_->exists(first) && (kept_.empty() || kept_[number]);
+    const int second = is_kept ? neighbor(clique.data(), offsets_[row], &clique[rank]) : no_slot;
+    if (second == no_slot) {
+      ++number;
+      continue;
     }
-    number += run;
+    clique[std::size_t{2} * rank] = row;
+    // The pairs that follow along the last axis exist too, until a member meets an edge or a gap.
+    const std::int64_t to_edge = sites_->shape().back() - std::max(clique[last_axis], clique[rank + last_axis]);
+    int count = sites_->run_from(second, sites_->run_from(first, static_cast<int>(std::min(to_edge, end - number))));
+    if (!kept_.empty()) count = static_cast<int>(std::find(&kept_[number], &kept_[number] + count, 0) - &kept_[number]);
+    visit({clique.data(), count, number});
+    number += count;
   }
-  return count;
 }
 
-int Relation::write_cliques(std::int64_t begin, std::int64_t end, int* out, std::int64_t* numbers) const {
-  if (implicit_) return write_grid_cliques(begin, end, out, numbers);
+void Relation::for_each_run(std::int64_t begin, std::int64_t end, const RunVisitor& visit) const {
+  if (implicit_) return for_each_grid_run(begin, end, visit);
+  std::vector<int> clique(arity_ * sites_->width() + 1);
   for (std::int64_t number = begin; number < end; ++number) {
-    for (int k = 0; k < arity_; ++k, out += sites_->width()) sites_->coordinates(members_[number * arity_ + k], out);
-    *out++ = rows_.empty() ? static_cast<int>(number) : rows_[number];
-    if (numbers) *numbers++ = number;
+    for (std::int64_t k = 0; k < arity_; ++k)
+      sites_->coordinates(members_[number * arity_ + k], &clique[k * sites_->width()]);
+    clique.back() = rows_.empty() ? static_cast<int>(number) : rows_[number];
+    visit({clique.data(), 1, number});
   }
-  return static_cast<int>(end - begin);
 }
 
 void Relation::keep(std::vector<std::uint8_t> flags) {
@@ -131,16 +126,6 @@ void Relation::keep(std::vector<std::uint8_t> flags) {
     rows_.push_back(row);
   }
   members_ = std::move(members);
-}
-
-int* write_run(std::span<const int> first, int rank, int count, int* out) {
-  const std::size_t stride = first.size();
-  for (std::size_t entry = 0; entry < stride; ++entry) {
-    const int step = entry + 1 < stride && (entry + 1) % rank == 0 ? 1 : 0;
-    const int start = first[entry];
-    for (int k = 0; k < count; ++k) out[k * stride + entry] = start + k * step;
-  }
-  return out + count * stride;
 }
 
 }  // namespace mrfc

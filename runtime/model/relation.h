@@ -30,9 +30,8 @@ class Relation {
   /// Of a grid: the number of the pair of two sites, in either order, or `no_slot`.
   int find_by_offset(int a, int b) const;
 
-  /// Writes the existing cliques among [begin, end) as kernels take them, and returns how many there are.
-  /// `numbers`, if not null, gets their numbers.
-  int write_cliques(std::int64_t begin, std::int64_t end, int* out, std::int64_t* numbers) const;
+  /// Visits the cliques that exist among [begin, end).
+  void for_each_run(std::int64_t begin, std::int64_t end, const RunVisitor& visit) const;
 
   /// Drops the cliques whose flag is 0. Those of a list keep their row numbers, but are numbered anew.
   void keep(std::vector<std::uint8_t> flags);
@@ -40,7 +39,7 @@ class Relation {
  private:
   /// Writes the coordinates of `from + offset`, and returns its slot or `no_slot`.
   int neighbor(const int* from, const Offset& offset, int* to) const;
-  int write_grid_cliques(std::int64_t begin, std::int64_t end, int* out, std::int64_t* numbers) const;
+  void for_each_grid_run(std::int64_t begin, std::int64_t end, const RunVisitor& visit) const;
 
   const SiteSet* sites_;
   int arity_ = 2;
@@ -52,8 +51,5 @@ class Relation {
   std::vector<int> members_;
   std::vector<int> rows_;  ///< of a list; empty where a clique's number is its row
 };
-
-/// Writes `count` grid cliques, each one further along the last axis than the one before, and returns their end.
-int* write_run(std::span<const int> first, int rank, int count, int* out);
 
 }  // namespace mrfc

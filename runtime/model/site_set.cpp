@@ -18,7 +18,9 @@ SiteSet::SiteSet(Shape shape, const std::uint8_t* mask)
     : shape_(std::move(shape)),
       slot_count_(static_cast<int>(element_count(shape_))),
       width_(static_cast<int>(shape_.size())),
-      mask_(mask) {}
+      mask_(mask) {
+  if (run_from(0, slot_count_) == slot_count_) mask_ = nullptr;
+}
 
 SiteSet::SiteSet(const Relation& pairs, const SitesDescription& description)
     : shape_{pairs.size()}, width_(description.width), pairs_(&pairs) {
@@ -48,6 +50,21 @@ void SiteSet::index_pairs(const SitesDescription& description) {
 bool SiteSet::exists(int slot) const {
   if (pairs_) return members(slot).second != kernel::no_slot;
   return !mask_ || mask_[slot];
+}
+
+int SiteSet::run_from(int slot, int most) const {
+  return mask_ ? static_cast<int>(std::find(mask_ + slot, mask_ + slot + most, 0) - (mask_ + slot)) : most;
+}
+
+void SiteSet::for_each_run(int begin, int end, const RunVisitor& visit) const {
+  std::vector<int> clique(width_ + 1);
+  for (int slot = begin, count = 1; slot < end; slot += count) {
+    count = 1;
+    if (!exists(slot)) continue;
+    coordinates(slot, clique.data());
+    if (!pairs_) count = run_from(slot, std::min(static_cast<int>(shape_.back()) - clique[width_ - 1], end - slot));
+    visit({clique.data(), count, slot});
+  }
 }
 
 std::vector<int> SiteSet::slots() const {

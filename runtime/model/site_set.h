@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -14,6 +15,14 @@ class Relation;
 
 /// Throws if a set with this many slots or cliques is past what an int can number.
 void require_countable(std::int64_t count, const Location& location, const std::string& name, const char* things);
+
+/// Cliques that follow one another: in each, every variable is one further along the last axis.
+struct CliqueRun {
+  const int* first;  ///< as kernels take it
+  int count;
+  std::int64_t number;  ///< of the first: its slot, or its number in the relation
+};
+using RunVisitor = std::function<void(const CliqueRun&)>;
 
 class SiteSet {
  public:
@@ -28,6 +37,12 @@ class SiteSet {
   int width() const { return width_; }
   bool has_gaps() const { return mask_ != nullptr || pairs_ != nullptr; }
   bool exists(int slot) const;
+  /// Of a grid: how many sites exist from `slot` on with no gap, up to `most`.
+  int run_from(int slot, int most) const;
+  /// Visits the sites that exist among the slots [begin, end), as cliques.
+  void for_each_run(int begin, int end, const RunVisitor& visit) const;
+  /// Of a grid: null where every site exists.
+  const std::uint8_t* mask() const { return mask_; }
   /// The slots of the sites that exist, in order.
   std::vector<int> slots() const;
   void coordinates(int slot, int* out) const;

@@ -1,6 +1,8 @@
 // Every solver, on the same random models, against enumeration.
 #include <doctest/doctest.h>
 
+#include <algorithm>
+
 #include "runtime/solvers/solve.h"
 #include "tests/solvers/tiny_model.h"
 

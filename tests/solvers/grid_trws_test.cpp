@@ -1,6 +1,8 @@
 // The vectorized TRW-S, at every number type and vector width.
 #include <doctest/doctest.h>
 
+#include <algorithm>
+
 #include "tests/solvers/tiny_model.h"
 
 namespace mrfc::test {

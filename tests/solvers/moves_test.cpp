@@ -1,6 +1,8 @@
 // What each kind of move promises of the labeling that it ends with.
 #include <doctest/doctest.h>
 
+#include <algorithm>
+
 #include "tests/solvers/tiny_model.h"
 
 namespace mrfc::test {

@@ -37,14 +37,14 @@ TEST_CASE("a term that wants 30 sites all the same gets messages, a bound and mo
   for (const char* differs :
        {"any(f[r, k] != f[r, 0] for k in range(30))", "not all(f[r, k] == f[r, k + 1] for k in range(29))",
         "max(f[r, k] for k in range(30)) > min(f[r, k] for k in range(30))"}) {
-    const std::string spec = fmt::format(R"(
+    const std::string spec = fmt::format(R"yaml(
 inputs: {{costs: "real[R, 30, 8]"}}
 sites: {{cells: {{grid: [R, 30]}}, rows: {{count: R}}}}
 labels: {{f: {{over: cells, count: 8}}}}
 potentials:
   own: {{over: p in cells, likelihood: "costs[p, f[p]]"}}
   same: {{over: r in rows, when: "{}", prior: {}}}
-)",
+)yaml",
                                          differs, lambda);
     INFO(differs);
     const Model model = load_text("same.yaml", spec).value();
@@ -59,17 +59,18 @@ potentials:
 }
 
 TEST_CASE("a clique too tangled for a diagram is still solved, and claims no bound") {
-  const Model model = load_text("tangled.yaml", R"(
+  const Model model = load_text("tangled.yaml", R"yaml(
 inputs: {worth: "real[12]"}
 sites: {items: {count: 12}, whole: {count: 1}}
 labels: {f: {over: items, count: 6}}
 potentials:
   own: {over: i in items, likelihood: "square(f[i] - 2)"}
   total: {over: w in whole, prior: "abs(sum(worth[k] * f[k] for k in range(12)) - 24)"}
-)").value();
+)yaml")
+                          .value();
   const Summary summary = model.solve({{"worth", {{12}, std::vector(12, 1.0)}}}).value().summary;
-CHECK(summary.energy.total == 0);
-CHECK(!summary.lower_bound);
+  CHECK(summary.energy.total == 0);
+  CHECK(!summary.lower_bound);
 }
 
 TEST_CASE("a global label is solved for with the grid under it on its fast path") {
@@ -83,7 +84,7 @@ TEST_CASE("a global label is solved for with the grid under it on its fast path"
                     }
                     return sum;
                   }};
-  const Model model = load_text("global.yaml", R"(
+  const Model model = load_text("global.yaml", R"yaml(
 inputs: {costs: "real[3, H, W, 3]"}
 sites: {pixels: {grid: [H, W]}, image: {count: 1}}
 labels: {gain: {over: image, count: 3}, f: {over: pixels, count: 3}}
@@ -93,25 +94,26 @@ potentials:
   pair: {over: "p, q in n4", prior: "10 * (1 + gain[0]) * (f[p] != f[q])"
 }
   modest: {over: i in image, prior: "7 * gain[i]"}
-)").value();
+)yaml")
+                          .value();
   const Solution solution = model.solve({{"costs", {{gains, 3, 3, 3}, costs}}}).value();
   Labels labels = labels_of(solution);
   labels.push_back(static_cast<int>(solution.fields.at("gain").at(0)));
   CHECK(truth.energy(labels) == truth.optimum());
   CHECK(solution.summary.lower_bound == truth.optimum());
   CHECK(solution.summary.steps.at(1).find("on the grid") != std::string::npos);
-  }
+}
 
-  TEST_CASE("a long chain is solved exactly, with no recursion to overflow") {
-    constexpr int sites = 200000;
-    constexpr int labels = 4;
-    const std::vector<double> costs = random_costs(sites * labels);
-    std::vector<double> best(labels);
-    for (auto site = costs.begin(); site != costs.end(); site += labels) {
-      const double changed = std::ranges::min(best) + 30;
-      for (int label = 0; label < labels; ++label) best[label] = site[label] + std::min(best[label], changed);
-    }
-  const Model model = load_text("chain.yaml", R"(
+TEST_CASE("a long chain is solved exactly, with no recursion to overflow") {
+  constexpr int sites = 200000;
+  constexpr int labels = 4;
+  const std::vector<double> costs = random_costs(sites * labels);
+  std::vector<double> best(labels);
+  for (auto site = costs.begin(); site != costs.end(); site += labels) {
+    const double changed = std::ranges::min(best) + 30;
+    for (int label = 0; label < labels; ++label) best[label] = site[label] + std::min(best[label], changed);
+  }
+  const Model model = load_text("chain.yaml", R"yaml(
 inputs: {costs: "real[N, L]"}
 sites: {steps: {grid: [N]}}
 labels: {f: {over: steps, count: L}}
@@ -120,11 +122,12 @@ potentials:
   own: {over: p in steps, likelihood: "costs[p, f[p]]"}
   pair: {over: "p, q in next", prior: "30 * (f[p] != f[q])"
   }
-)").value();
+)yaml")
+                          .value();
   const Summary summary = model.solve({{"costs", {{sites, labels}, costs}}}).value().summary;
-CHECK(summary.solver == "dp");
-CHECK(summary.optimal);
-CHECK(summary.energy.total == std::ranges::min(best));
+  CHECK(summary.solver == "dp");
+  CHECK(summary.optimal);
+  CHECK(summary.energy.total == std::ranges::min(best));
 }
 
 TEST_CASE("unique labels give the best assignment") {
@@ -138,25 +141,25 @@ TEST_CASE("unique labels give the best assignment") {
     for (int i = 0; i < count; ++i) sum += costs[i * count + order[i]];
     optimum = std::min(optimum, sum);
   } while (std::ranges::next_permutation(order).found);
-  const Model model = load_text("assign.yaml", R"(
+  const Model model = load_text("assign.yaml", R"yaml(
 inputs: {costs: "real[N, N]"}
 sites: {items: {count: N}}
 labels: {f: {over: items, count: N, unique: true}}
 potentials: {own: {over: i in items, likelihood: "costs[i, f[i]]"}}
-)")
+)yaml")
                           .value();
   CHECK(model.solve({{"costs", {{count, count}, costs}}}).value().summary.energy.total == optimum);
 }
 
 TEST_CASE("hard constraints are met where they can be, and named where they cannot") {
   const auto color = [](int length) {
-    return load_text("ring.yaml", R"(
+    return load_text("ring.yaml", R"yaml(
 params: {length: 4}
 sites: {ring: {grid: [length]}}
 labels: {f: {over: ring, count: 2}}
 neighborhoods: {next: {over: ring, connectivity: 2, wrap: true}}
 potentials: {unlike: {over: "p, q in next", require: "f[p] != f[q]"}}
-)",
+)yaml",
                      {{"length", length}})
         .value()
         .solve({});

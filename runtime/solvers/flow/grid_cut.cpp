@@ -39,8 +39,7 @@ class GridNetwork {
 
   explicit GridNetwork(const GridEnergy& energy) : energy_(&energy), size_(static_cast<int>(energy.site_count())) {
     for (std::size_t d = 0; d < Directions; ++d) {
-      const auto [planes, rows, columns] = energy.directions[d].step;
-      offsets_[2 * d] = (planes * energy.extent[1] + rows) * energy.extent[2] + columns;
+      offsets_[2 * d] = energy.directions[d].slot_offset;
       offsets_[2 * d + 1] = -offsets_[2 * d];
     }
     const int margin = std::ranges::max(offsets_);
@@ -109,11 +108,11 @@ class GridNetwork {
     const int first = (site[0] * energy_->extent[1] + site[1]) * width;
     const double if_zero = is_earlier ? split.base : 0;
     const double if_one = if_zero + (is_earlier ? split.earlier_one : split.later_one);
-    const double* weights = edges.weights.empty() ? nullptr : edges.weights.data();
+
     const int earlier = first + (is_earlier ? 0 : offsets_[arc]);
     bool is_whole = true;
     for (int x = std::max(0, -sign * edges.step[2]), end = width - std::max(0, sign * edges.step[2]); x < end; ++x) {
-      const double weight = weights ? weights[earlier + x] : edges.greatest_weight;
+      const double weight = edges.weight(earlier + x);
       costs[x] += weight * if_zero;
       costs[width + x] += weight * if_one;
       reach[x] += weight * split.differ;

@@ -18,7 +18,8 @@ struct Unsuitable {
 /// Whether the term has the same cost table on every edge of each of its directions.
 bool is_uniform(const Problem& problem, const TermDescription& term, const PairStructure& structure) {
   const auto is_own = [](const Member& member) { return member.offset == Offset(member.offset.size()); };
-  if (!structure.is_uniform() || problem.sites_of(0).has_gaps()) return false;
+  // Under a mask, only the cliques can tell how often a table's least cost is paid.
+  if (!structure.is_uniform() || (problem.sites_of(0).has_gaps() && structure.table.offset() != 0)) return false;
   if (term.domain.kind == Domain::Kind::sites) return std::ranges::any_of(term.members, is_own);
   return problem.model().neighborhoods[term.domain.neighborhood].where == none &&
          std::ranges::all_of(term.members, is_own);
@@ -91,9 +92,22 @@ class GridEnergyBuilder {
   void add_uniform(int term, const PairTable& table) {
     for (const GridStep& step : member_steps(problem_->model(), problem_->model().terms[term])) {
       const PairTable own = oriented(table, step);
-      const auto [entry, is_new] = edges_.try_emplace(forward_step(step), GridEdges{forward_step(step), own});
-      if (!is_new) entry->second.table = entry->second.table.plus(own);
+      const auto [edges, is_new] = edges_along(step, own);
+      if (!is_new) edges->table = edges->table.plus(own);
+      // A sum of tables may have a least cost of its own.
+      if (edges->mask && edges->table.offset() != 0)
+        throw unsuitable(term, "adds a constant to the pairs under a mask");
     }
+  }
+
+  /// The edges in a step's direction, and whether they are new.
+  std::pair<GridEdges*, bool> edges_along(const GridStep& any_step, const PairTable& table) {
+    const GridStep step = forward_step(any_step);
+    const int slot_offset = (step[0] * energy_.extent[1] + step[1]) * energy_.extent[2] + step[2];
+    const auto [entry, is_new] = edges_.try_emplace(
+        step,
+        GridEdges{.step = step, .table = table, .mask = problem_->sites_of(0).mask(), .slot_offset = slot_offset});
+    return {&entry->second, is_new};
   }
 
   /// Where one offset of a term adds its weights, and its table's entries as a line over those of the table there.
@@ -104,13 +118,16 @@ class GridEnergyBuilder {
 
   Target target_of(int term, const PairTable& table, const GridStep& step) {
     const PairTable own = oriented(table, step);
-    const auto [entry, is_new] = edges_.try_emplace(forward_step(step), GridEdges{forward_step(step), own});
-    GridEdges& edges = entry->second;
+    const auto [found, is_new] = edges_along(step, own);
+    GridEdges& edges = *found;
     const bool is_flat = edges.table.greatest() == 0;
     if (is_flat) edges.table = own;
     if (edges.weights.empty() || is_flat) {
       require_memory(static_cast<double>(energy_.site_count()) * sizeof(double) * edges_.size(), "the pair weights");
-      edges.weights.assign(energy_.site_count(), is_new || is_flat ? 0 : 1);
+      std::vector<double> weights(energy_.site_count());
+      for (std::int64_t slot = 0; !is_new && !is_flat && slot + edges.slot_offset < std::ssize(weights); ++slot)
+        weights[slot] = edges.weight(slot);
+      edges.weights = std::move(weights);
     }
     auto line = own.as_multiple_of(edges.table);
     if (!line) throw unsuitable(term, "and another potential put different tables on the same pairs");

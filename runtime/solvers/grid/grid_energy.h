@@ -14,10 +14,19 @@ namespace mrfc {
 struct GridEdges {
   GridStep step;
   PairTable table;              ///< [earlier site's label][later site's label]
-  std::vector<double> weights;  ///< by the slot of the earlier site; empty where every edge has `greatest_weight`
+  std::vector<double> weights;  ///< by the slot of the earlier site; empty where all are `greatest_weight`
   double greatest_weight = 1;
 
+  const std::uint8_t* mask = nullptr;  ///< with no weights: an edge needs both its sites
+  int slot_offset = 0;                 ///< from the earlier site to the later
+
   double greatest_cost() const { return greatest_weight * table.greatest(); }
+  bool is_uniform() const { return weights.empty() && !mask; }
+  /// Of an edge that lies on the grid.
+  double weight(std::int64_t earlier) const {
+    if (!weights.empty()) return weights[earlier];
+    return !mask || (mask[earlier] & mask[earlier + slot_offset]) ? greatest_weight : 0;
+  }
 };
 
 struct GridEnergy {

@@ -154,7 +154,7 @@ void StripGrid::fill_edges(int index, int direction, kernel::UnaryTotals& totals
   const int last_column = layout_.width - 1 - std::max(0, columns);
   const std::int64_t plane_start = std::int64_t{strip.plane} * layout_.height * layout_.width;
   std::vector<Number> costs(1 + shape_.coefficients);
-  if (edges.weights.empty()) edge_costs(direction, edges.greatest_weight, costs.data(), totals);
+  if (edges.is_uniform()) edge_costs(direction, edges.greatest_weight, costs.data(), totals);
   for (int step = 0; step < layout_.steps; ++step) {
     for (int j = 0; j < band; ++j) {
       const std::int64_t record = std::int64_t{step} * (band + rows) + j;
@@ -165,13 +165,13 @@ void StripGrid::fill_edges(int index, int direction, kernel::UnaryTotals& totals
       const int begin = column > last_column ? ceil_div(column - last_column, lane_shift) : 0;
       const int end = std::min({lanes, column < first_column ? 0 : (column - first_column) / lane_shift + 1,
                                 ceil_div(std::max(layout_.height - rows - strip.first_row - j, 0), band)});
-      if (edges.weights.empty()) {
+      if (edges.is_uniform()) {
         for (std::size_t k = 0; k < costs.size(); ++k) std::fill_n(out + k * lanes + begin, end - begin, costs[k]);
         continue;
       }
       for (int lane = begin; lane < end; ++lane) {
         const std::int64_t row = strip.first_row + lane * band + j;
-        edge_costs(direction, edges.weights[plane_start + row * layout_.width + (column - lane * lane_shift)],
+        edge_costs(direction, edges.weight(plane_start + row * layout_.width + (column - lane * lane_shift)),
                    costs.data(), totals);
         for (std::size_t k = 0; k < costs.size(); ++k) out[k * lanes + lane] = costs[k];
       }

@@ -1,0 +1,150 @@
+"""Benchmarks of build/mrfc on generated inputs. Every claim is a ratio within one run.
+
+With --middlebury FOLDER, it also scores the pairs tsukuba, venus and teddy in that folder. Each has left.png,
+right.png, truth.png and nonocc.png.
+"""
+
+from __future__ import annotations
+
+import argparse
+import json
+import os
+import subprocess
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+ROOT = Path(__file__).resolve().parents[1]
+REPEATS = 3
+
+Array = NDArray[Any]
+Report = dict[str, Any]
+
+# name: disparities, lambda, tau, and the factor by which truth.png scales a disparity
+MIDDLEBURY = {"tsukuba": (16, 20, 1, 16), "venus": (20, 10, 4, 8), "teddy": (60, 12, 3, 4)}
+
+
+@dataclass
+class Job:
+    spec: str
+    inputs: dict[str, Array]
+    params: dict[str, int] = field(default_factory=dict)
+
+    def run(self, *options: object, output: str | None = None) -> Report:
+        """The report of the fastest run, with the process's `peak_bytes` and the `labels` of the output field."""
+        with tempfile.TemporaryDirectory() as folder:
+            line = [ROOT / "build/mrfc", "run", ROOT / "specs" / f"{self.spec}.yaml", "--json", *options]
+            for name, array in self.inputs.items():
+                np.save(f"{folder}/{name}.npy", array)
+                line += ["-i", f"{name}={folder}/{name}.npy"]
+            for name, value in self.params.items():
+                line += ["--set", f"{name}={value}"]
+            if output:
+                line += ["-o", f"{output}={folder}/result.npy"]
+            report = min((run_once([str(word) for word in line]) for _ in range(REPEATS)), key=seconds)
+            return {**report, "labels": np.load(f"{folder}/result.npy") if output else None}
+
+
+def run_once(line: list[str]) -> Report:
+    with tempfile.NamedTemporaryFile("r") as peak:
+        text = subprocess.check_output(["/usr/bin/time", "--format=%M", f"--output={peak.name}", *line])
+        return {**json.loads(text), "peak_bytes": 1024 * int(peak.read())}
+
+
+def seconds(report: Report) -> float:
+    return float(report["seconds"]["solve"])
+
+
+def blobs(rng: np.random.Generator, shape: tuple[int, ...], size: float) -> Array:
+    """Smooth noise of unit variance, with features about `size` sites across."""
+    squared = sum(axis**2 for axis in np.meshgrid(*map(np.fft.fftfreq, shape), indexing="ij", sparse=True))
+    smooth: Array = np.fft.ifftn(np.fft.fftn(rng.normal(size=shape)) * np.exp(-20 * size**2 * squared)).real
+    return smooth / float(smooth.std())
+
+
+def stereo_pair(height: int, width: int, disparities: int) -> Job:
+    rng = np.random.default_rng(1)
+    right = np.stack([128 + 12 * blobs(rng, (height, width), 2) for _ in range(3)], -1)
+    shift = np.clip(disparities * (0.5 + 0.15 * np.round(blobs(rng, (height, width), 30))), 0, disparities - 1)
+    rows, columns = np.indices((height, width))
+    left = right[rows, np.maximum(columns - shift.astype(int), 0)] + 6 * rng.normal(size=right.shape)
+    images = {"left": left.astype(np.uint8), "right": right.astype(np.uint8)}
+    return Job("stereo", images, {"disparities": disparities, "lambda": 12, "tau": 3})
+
+
+def scan(side: int) -> Job:
+    rng = np.random.default_rng(2)
+    shape = (side, side, side)
+    noisy = np.where(blobs(rng, shape, 4) > 0, 160, 90) + 45 * rng.normal(size=shape)
+    return Job("volume", {"scan": np.clip(noisy, 0, 255).astype(np.uint8)})
+
+
+def chain(sites: int, labels: int) -> Job:
+    rng = np.random.default_rng(3)
+    links = np.stack([np.arange(sites - 1), np.arange(1, sites)], -1).astype(np.int32)
+    costs = rng.random((sites, labels), np.float32)
+    table = rng.random((labels, labels))
+    return Job("graph", {"costs": costs, "links": links, "weights": rng.random(sites - 1), "compatibility": table})
+
+
+def time_to(report: Report, share: float) -> float:
+    """When the run first came within this share of its final energy."""
+    return float(next(point["seconds"] for point in report["trace"] if point["energy"] <= report["energy"] * (1 + share)))
+
+
+def bench_threads(name: str, job: Job) -> None:
+    one, two = (job.run("--iterations", 40, "--gap", 0, "--threads", threads, output="d") for threads in (1, 2))
+    per_label = one["solver_bytes"] / one["labels"].size / job.params["disparities"]
+    same = "the same" if np.array_equal(one["labels"], two["labels"]) else "ANOTHER"
+    print(f"{name}: {per_label:.1f} bytes per pixel and label, {seconds(one) / one['iterations'] * 1e3:.1f} ms per iteration")
+    print(f"  two threads are {seconds(one) / seconds(two):.2f}x one, with {same} labeling")
+
+
+def bench_generated() -> None:
+    pair = stereo_pair(375, 450, 48)
+    bench_threads("generated stereo", pair)
+    tuned, general = (pair.run("--iterations", 5, "--threads", 1, "--precision", kind) for kind in ("int16", "double"))
+    print(f"  the grid kernels are {seconds(general) / seconds(tuned):.0f}x the general ones")
+
+    small, large = (scan(side).run("--threads", 1) for side in (74, 160))
+    print(f"binary scan of 4.1 M voxels: {seconds(large):.2f} s, {large['solver']}, {large['stop_reason']}")
+    print(f"  {(large['peak_bytes'] - small['peak_bytes']) / (160**3 - 74**3):.0f} bytes of peak memory for each voxel")
+    print(f"  {seconds(large) / seconds(small):.1f}x the time of a tenth of the voxels")
+
+    small, large = (chain(sites, 16).run("--threads", 1) for sites in (100_000, 1_000_000))
+    print(f"chain of 1 M sites and 16 labels: {seconds(large):.2f} s, {large['solver']}, {large['stop_reason']}")
+    print(f"  {seconds(large) / seconds(small):.1f}x the time of a tenth of the sites,", end=" ")
+    print(f"and {large['solver_bytes'] / small['solver_bytes']:.1f}x the memory")
+
+
+def bench_middlebury(folder: Path) -> None:
+    for name, (disparities, weight, tau, scale) in MIDDLEBURY.items():
+        left, right, truth, seen = (
+            np.array(Image.open(folder / name / f"{part}.png")) for part in ("left", "right", "truth", "nonocc")
+        )
+        job = Job("stereo", {"left": left, "right": right}, {"disparities": disparities, "lambda": weight, "tau": tau})
+        bench_threads(name, job)
+        report = job.run("--threads", 1, output="d")
+        bad = np.abs(report["labels"] - truth / scale) > 1
+        print(f"  energy {report['energy']:.0f}, gap {1 - report['lower_bound'] / report['energy']:.3%},", end=" ")
+        print(f"in {seconds(report):.2f} s; within 1% of that in {time_to(report, 0.01):.3f} s")
+        print(f"  bad pixels: {bad[seen > 0].mean():.1%} of those in both views, {bad[truth > 0].mean():.1%} of all")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--middlebury", type=Path, metavar="FOLDER")
+    folder = parser.parse_args().middlebury
+    print(f"{os.cpu_count()} cores; the fastest of {REPEATS} runs; seconds are those of the solve")
+    bench_generated()
+    if folder:
+        bench_middlebury(folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,39 @@
+// Generates the sample of a library model, solves it through the embedding API, and scores the result.
+//
+//   solve_sample specs/stereo.yaml FOLDER
+//
+// It leaves the inputs in the folder, to try the mrfc command on.
+#include <mrfc/mrfc.h>
+
+#include <cmath>
+#include <filesystem>
+#include <iostream>
+
+#include "samples.h"
+
+int main(int argc, char** argv) try {
+  const auto maker = samples::makers().find(argc == 3 ? std::filesystem::path(argv[1]).stem().string() : "");
+  if (maker == samples::makers().end()) {
+    std::cerr << "usage: solve_sample specs/MODEL.yaml FOLDER\nThe models with a sample:";
+    for (const auto& [name, make] : samples::makers()) std::cerr << ' ' << name;
+    std::cerr << '\n';
+    return 2;
+  }
+  const samples::Sample sample = maker->second();
+  const std::filesystem::path folder = argv[2];
+  std::filesystem::create_directories(folder);
+  for (const auto& [name, array] : sample.inputs) {
+    mrfc::write_array(folder / (name + (array.is_real() ? ".npy" : ".png")), array).value();
+  }
+
+  const mrfc::Model model = mrfc::load(argv[1]).value();
+  const mrfc::Solution solution = model.solve(sample.inputs).value();
+
+  std::cout << "Through the API: energy " << std::lround(solution.summary.energy.total) << ", and "
+            << std::round(1000 * samples::share_correct(sample, solution.fields)) / 10
+            << "% of the labels are right.\n";
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << error.what();
+  return 1;
+}
