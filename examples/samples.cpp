@@ -113,7 +113,7 @@ mrfc::Array boundaries(int down, int across) {
   return image([&](int y, int x) { return static_cast<int>(object_at(y, x) != object_at(y + down, x + across)); });
 }
 
-mrfc::Array edge_scene() { return noisy_scene({70, 130, 10}, 7); }
+mrfc::Array edge_scene() { return noisy_scene({70, 130, 10}, 5); }
 
 Sample edges() { return {{{"image", edge_scene()}}, {{"east", boundaries(0, 1)}, {"south", boundaries(1, 0)}}}; }
 

@@ -67,6 +67,10 @@ void Builder::count_work() {
                   "use fewer nested defines, or shorter generators over labels"};
 }
 
+bool Builder::has_room_to_spare() const {
+  return 2 * nodes_.size() < limits::operations && work_ < 8 * limits::operations;
+}
+
 Expr Builder::add(Node node) {
   if (auto constant = fold(node)) node = std::move(*constant);
   if (node.is_constant()) node.range = {node.value(), node.value()};

@@ -60,6 +60,9 @@ class Builder {
   /// Replaces variables or coordinates, all at once.
   Expr substitute(Expr root, const std::unordered_map<Expr, Expr>& values);
 
+  /// Whether half of the room for operations is left. Work that can be done without must stop before that is gone.
+  bool has_room_to_spare() const;
+
   /// The constant that an expression has for the known params and data, or null.
   Expr evaluate(Expr expr);
   std::optional<std::int64_t> evaluate_integer(Expr expr);

@@ -10,10 +10,7 @@
 
 namespace mrfc {
 
-/// Nothing if the diagram is too large. `budget` is the work that is left for the spec's diagrams.
-std::optional<Diagram> find_diagram(TypedModel& model, const TermDescription& term, ir::Expr cost,
-                                    std::int64_t& budget);
-
-constexpr std::int64_t diagram_budget = 3'000'000;
+/// Nothing if the diagram is too large.
+std::optional<Diagram> find_diagram(TypedModel& model, const TermDescription& term, ir::Expr cost);
 
 }  // namespace mrfc

@@ -134,10 +134,10 @@ Plan make_plan(TypedModel& model, const Structure& structure, Purpose purpose) {
                             .value = model.inits[index],
                             .evaluate = true});
   }
-  std::int64_t budget = diagram_budget;
+
   for (std::size_t index = 0; index < description.terms.size() && !solver_obstacle(description); ++index) {
     TermDescription& term = description.terms[index];
-    if (term.members.size() > 2) term.diagram = find_diagram(model, term, structure.cliques[index].cost, budget);
+    if (term.members.size() > 2) term.diagram = find_diagram(model, term, structure.cliques[index].cost);
   }
   if (!grid_obstacle(description)) description.grid_unary = add(plan, plan_grid_unary(model, structure));
   return plan;

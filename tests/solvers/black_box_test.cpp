@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "runtime/solvers/solve.h"
 #include "tests/solvers/tiny_model.h"
@@ -32,6 +33,7 @@ void check_all_solvers(const std::function<TinyModel(Generator&)>& make, const s
         if (is_refusal(cold) && !is_exact) continue;
         const bool is_optimal = check_honest(model, cold, optimum);
         solved_by_auto += solver == "auto" && is_optimal;
+        if (solver == "auto") CHECK(static_cast<bool>(cold) == (optimum < INFINITY));
         if (is_exact) CHECK((is_optimal && (!cold || cold.value().summary.optimal)));
         if (!cold) continue;
 

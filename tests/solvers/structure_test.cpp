@@ -46,12 +46,12 @@ potentials:
   same: {{over: r in rows, when: "{}", prior: {}}}
 )yaml",
                                          differs, lambda);
-    INFO(differs);
+    INFO(std::string(differs));
     const Model model = load_text("same.yaml", spec).value();
     const Arrays inputs{{"costs", {{rows, sites, labels}, costs}}};
     for (const char* solver : {"auto", "trws"}) {
       const Summary summary = model.solve(inputs, {.solver = solver, .gap = 0}).value().summary;
-      CHECK(*summary.lower_bound == optimum);
+      CHECK(summary.lower_bound == optimum);
       if (solver == std::string("auto")) CHECK(summary.energy.total == optimum);
     }
     CHECK(model.solve(inputs, {.solver = "expansion"}).value().summary.energy.total == optimum);

@@ -53,7 +53,7 @@ struct FactorGraph {
   std::vector<int> cliques;
   std::vector<Usage> usages;
   Constant constant;
-  double penalty = 1;  ///< over twice what any feasible labeling costs
+  double penalty = INFINITY;  ///< over twice what any feasible labeling costs
 
   int variable_count() const { return field_start.back(); }
   int label_count(int variable) const { return static_cast<int>(unary_start[variable + 1] - unary_start[variable]); }

@@ -26,10 +26,12 @@ void descend_with_restarts(Search& search, std::initializer_list<Move> moves) {
   descend(search, moves);
   const FactorGraph& graph = search.graph();
   constexpr double affordable_work = 2e6;
-  const auto restarts = static_cast<int>(std::min<double>(graph.most_labels(), affordable_work / graph.sweep_work() / graph.most_labels()));
+  const auto restarts = static_cast<int>(
+      std::min<double>(graph.most_labels(), affordable_work / graph.sweep_work() / graph.most_labels()));
   for (int label = 0; label < restarts && !search.monitor().done(); ++label) {
     std::vector<int> uniform(graph.variable_count());
-    for (int variable = 0; variable < graph.variable_count(); ++variable) uniform[variable] = std::min(label, graph.label_count(variable) - 1);
+    for (int variable = 0; variable < graph.variable_count(); ++variable)
+      uniform[variable] = std::min(label, graph.label_count(variable) - 1);
     const std::vector<int> best = search.start();
     Descent descent(search, std::move(uniform));
     descend(descent, search.monitor(), moves);
@@ -42,7 +44,8 @@ void run_annealing(Search& search) {
   const double affordable = std::clamp(1e9 / search.graph().sweep_work(), 100.0, 3000.0);
   const int sweeps = monitor.options().iterations.value_or(static_cast<int>(affordable));
   Conditionals state(search, search.start());
-  anneal(state, search, sweeps, [&] {
+  constexpr double heat = 0.7;
+  anneal(state, search, heat, sweeps, [&] {
     search.submit(state.labels());
     monitor.end_iteration();
     return !monitor.done();
@@ -61,8 +64,11 @@ void run_fusion(Search& search, int patience, double work) {
   Descent best(search, search.start());
   for (int failures = 0; failures < patience && work > 0 && !monitor.done(); monitor.end_iteration()) {
     Conditionals state(search, best.labels());
- state.shake_usage(search.random());
-    anneal(state, search, sweeps, [&] { return !monitor.out_of_time(); });
+    state.shake_usage(search.random());
+    // Some proposals stay near the best labels. Others start afresh, and cool too fast to end where the rest do.
+    const double boldness = search.random().share();
+    anneal(state, search, 0.5 * std::pow(40, boldness), boldness > 0.7 ? 1 + search.random().below(4) : sweeps,
+           [&] { return !monitor.out_of_time(); });
     const double before = best.cost();
     Descent proposal(search, state.labels());
     proposal.icm();

@@ -116,10 +116,10 @@ bool sweep_icm(Conditionals& state, const Monitor& monitor) {
   return changed;
 }
 
-void anneal(Conditionals& state, Search& search, int sweeps, const std::function<bool()>& after_sweep) {
+void anneal(Conditionals& state, Search& search, double heat, int sweeps, const std::function<bool()>& after_sweep) {
   sweep_icm(state, search.monitor());
-  const double hottest = 0.7 * typical_step(state, search);
-  constexpr double cooling = 0.03;
+  const double hottest = heat * typical_step(state, search);
+  const double cooling = 0.02 / heat;
   for (int sweep = 0; sweep < sweeps; ++sweep) {
     const double temperature = hottest * std::pow(cooling, (sweep + 1.0) / sweeps);
     for_each_variable(state, search.monitor(), [&](int variable) {

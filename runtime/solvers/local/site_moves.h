@@ -36,8 +36,8 @@ class Conditionals {
   const FactorGraph* graph_;
   const Adjacency* adjacency_;
   std::vector<int> labels_;
-  std::vector<int> usage_of_;           ///< by variable; empty if there are no usage costs
-  std::vector<std::vector<int>> uses_;  ///< by usage and label
+  std::vector<int> usage_of_;                           ///< by variable; empty if there are no usage costs
+  std::vector<std::vector<int>> uses_;                  ///< by usage and label
   std::vector<std::vector<double>> fixed_usage_costs_;  ///< likewise, once shaken
   std::vector<double> scratch_;
 };
@@ -45,8 +45,8 @@ class Conditionals {
 /// Iterated conditional modes (Besag, 1986): one sweep. Returns whether a label changed.
 bool sweep_icm(Conditionals& state, const Monitor& monitor);
 
-/// Simulated annealing (Geman and Geman, 1984), from a temperature at which most labels are in play to one at which
-/// few change. `after_sweep` may return false to end it.
-void anneal(Conditionals& state, Search& search, int sweeps, const std::function<bool()>& after_sweep);
+/// Simulated annealing (Geman and Geman, 1984), from `heat` times a typical step in cost down to a temperature at
+/// which few labels change. `after_sweep` may return false to end it.
+void anneal(Conditionals& state, Search& search, double heat, int sweeps, const std::function<bool()>& after_sweep);
 
 }  // namespace mrfc
