@@ -86,7 +86,9 @@ struct UnaryTotals {
 
 struct Pass {
   bool forward;
-  bool decode;
+
+  /// Passes on a sixteenth more of each belief than TRW-S does. Labels settle sooner, but the bound does not hold.
+  bool is_bold;
 };
 
 struct PassTotals {

@@ -9,7 +9,7 @@
 
 namespace mrfc::kernel {
 
-template <class S, bool Forward, bool Decode>
+template <class S, bool Forward>
 struct StripSweep {
   using Number = typename S::Number;
   using Vector = typename S::Vector;
@@ -17,6 +17,8 @@ struct StripSweep {
   using Edge = StripEdge<S, Forward>;
   static constexpr int directions = S::directions;
   static constexpr int margin = S::form == PairForm::band ? S::coefficients : 0;
+  /// In cells.
+  static constexpr int lookahead = (Forward ? 1 : -1) * (1 + 48 / S::labels);
   using Spare = Vector[Edge::in_place ? 1 : S::labels + 2 * margin];
 
   /// The best label given the labels of the pixels visited so far, and the messages from the others.
@@ -35,33 +37,36 @@ struct StripSweep {
   };
 
   [[gnu::always_inline]] static void update(const Vector* unary, const Edge (&in)[directions], Edge (&out)[directions],
-                                            Spare (&spare)[directions], Vector& chosen, Sums& bound, Sums& energy) {
+                                            int surplus_shift, Spare (&spare)[directions], Vector& chosen, Sums& bound,
+                                            Sums& energy) {
     Choice choice;
     Vector candidate{};
     for (int label = 0; label < S::labels; ++label, candidate += 1) {
       Vector returning[directions];
       Vector belief = unary[label];
       for (int d = 0; d < directions; ++d) belief += returning[d] = out[d].message[label];
-      if constexpr (Decode) choice.consider(candidate, unary[label], belief, in);
+      choice.consider(candidate, unary[label], belief, in);
       for (const Edge& edge : in) belief += edge.message[label];
       const Vector share = convert<Number>(convert<typename S::Unsigned>(belief) / directions);
+      const Vector surplus = share >> surplus_shift;
       for (int d = 0; d < directions; ++d, belief -= share) {
-        out[d].take(label, (d + 1 < directions ? share : belief) - returning[d], spare[d] + margin);
+        out[d].take(label, (d + 1 < directions ? share : belief) + surplus - returning[d], spare[d] + margin);
       }
     }
     for (int label = S::labels - 1; label >= 0; --label) {
+      // The hardware does not foresee labels that rise while cells fall.
+      __builtin_prefetch(unary + lookahead * S::labels + label);
+      for (const Edge& edge : out) __builtin_prefetch(edge.message + lookahead * S::record + label, 1);
       for (int d = 0; d < directions; ++d) out[d].send(label, spare[d] + margin);
     }
     Vector removed{};
     for (Edge& edge : out) removed += edge.finish();
     bound += convert<typename S::Wide>(removed);
-    if constexpr (Decode) {
-      Vector cost = choice.unary;
-      for (const Edge& edge : in) cost += edge.cost_to(choice.label);
-      energy += convert<typename S::Wide>(cost);
-      for (Edge& edge : out) edge.message[S::labels + sender_label] = choice.label;
-      chosen = choice.label;
-    }
+    Vector cost = choice.unary;
+    for (const Edge& edge : in) cost += edge.cost_to(choice.label);
+    energy += convert<typename S::Wide>(cost);
+    for (Edge& edge : out) edge.message[S::labels + sender_label] = choice.label;
+    chosen = choice.label;
   }
 
   [[gnu::always_inline]] static Vector* record(const StripLayout& layout, void* edges, int d, int step, int j) {
@@ -87,7 +92,9 @@ struct StripSweep {
     }
   }
 
-  static void run(const StripLayout& shared_layout, const Strip& strip, int begin, int end, PassTotals& totals) {
+  static void run(const StripLayout& shared_layout, const Strip& strip, bool is_bold, int begin, int end,
+                  PassTotals& totals) {
+    const int surplus_shift = is_bold ? 4 : 8 * sizeof(Number) - 1;
     const StripLayout layout = shared_layout;
     void* const* incoming = Forward ? strip.behind : strip.ahead;
     void* const* outgoing = Forward ? strip.ahead : strip.behind;
@@ -110,7 +117,7 @@ struct StripSweep {
           out[d].open(record(layout, outgoing[d], d, step, j), layout.directions[d]);
         }
         const Int cell = Int{step} * layout.band + j;
-        update(static_cast<const Vector*>(strip.unary) + cell * S::labels, in, out, spare,
+        update(static_cast<const Vector*>(strip.unary) + cell * S::labels, in, out, surplus_shift, spare,
                static_cast<Vector*>(strip.labels)[cell], bound, energy);
       }
     }
@@ -121,9 +128,8 @@ struct StripSweep {
 
 template <class S>
 void sweep(const StripLayout& layout, const Strip& strip, const Pass& pass, int begin, int end, PassTotals& totals) {
-  const auto forward = pass.decode ? StripSweep<S, true, true>::run : StripSweep<S, true, false>::run;
-  const auto backward = pass.decode ? StripSweep<S, false, true>::run : StripSweep<S, false, false>::run;
-  (pass.forward ? forward : backward)(layout, strip, begin, end, totals);
+  (pass.forward ? StripSweep<S, true>::run : StripSweep<S, false>::run)(layout, strip, pass.is_bold, begin, end,
+                                                                        totals);
 }
 
 template <class S>

@@ -74,7 +74,7 @@ class Monitor {
 /// Tells when the gap of an iterative solver has stopped closing.
 class StallDetector {
  public:
-  explicit StallDetector(const Monitor& monitor) : least_gain_(monitor.has_target() ? 0.002 : 0.05) {}
+  explicit StallDetector(const Monitor& monitor) : least_gain_(monitor.has_target() ? 0.002 : 0.03) {}
 
   /// Called once for each iteration, with the solver's own best energy and bound.
   bool stalled(double energy, double bound);

@@ -20,12 +20,14 @@ class GridRun {
   Ending run() {
     StallDetector stall(*monitor_);
     for (unsigned iteration = 1;; ++iteration) {
-      pass(true);
-      if (!monitor_->done()) pass(false);
+      // The very first pass is plain, so that there is always a bound.
+      pass({.forward = true, .is_bold = is_bold_ && iteration > 1});
+      if (!monitor_->done()) pass({.forward = false, .is_bold = is_bold_});
       // The true energy takes a while to evaluate, so where it differs from the stored one it is sampled.
       if (!grid_->is_exact() && (std::has_single_bit(iteration) || monitor_->out_of_time())) offer();
       monitor_->end_iteration();
-      const bool stalled = stall.stalled(energy_, bound_);
+      const bool stalled = !is_bold_ && stall.stalled(energy_, bound_);
+      is_bold_ = is_bold_ && is_boldness_paying();
       if (!monitor_->done() && !stalled && energy_ - bound_ > loss_) continue;
       offer();
       const bool is_coarse = loss_ > 0.1 * (energy_ - bound_) + grid_->rounding(energy_);
@@ -34,9 +36,21 @@ class GridRun {
   }
 
  private:
-  void pass(bool forward) {
-    const StripGrid::Outcome outcome = grid_->pass({.forward = forward, .decode = true});
-    bound_ = std::max(bound_, outcome.bound);
+  /// Bold passes go on while the energy falls by much of the gap that is asked for, and leave time for the bound.
+  bool is_boldness_paying() {
+    constexpr std::size_t window = 12;
+    const SolveOptions& options = monitor_->options();
+    bold_energies_.push_back(energy_);
+    const std::size_t count = bold_energies_.size();
+    if (options.iterations && std::cmp_greater_equal(2 * count, *options.iterations)) return false;
+    if (options.time_limit && monitor_->seconds() > 0.8 * *options.time_limit) return false;
+    const double least_gain = std::max(options.gap.value_or(0), 2e-5);
+    return count <= window || relative_gap(bold_energies_[count - 1 - window], energy_) > least_gain;
+  }
+
+  void pass(const kernel::Pass& kind) {
+    const StripGrid::Outcome outcome = grid_->pass(kind);
+    if (!kind.is_bold) bound_ = std::max(bound_, outcome.bound);
     monitor_->raise_bound({bound_, grid_->rounding(bound_)});
     if (outcome.energy < energy_) {
       energy_ = outcome.energy;
@@ -64,6 +78,8 @@ class GridRun {
   double bound_ = -INFINITY;
   double loss_ = 0;  ///< how much higher the true energy was when last evaluated
   bool is_offered_ = false;
+  bool is_bold_ = true;
+  std::vector<double> bold_energies_;
 };
 
 }  // namespace
