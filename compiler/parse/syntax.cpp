@@ -114,14 +114,15 @@ class Parser {
     const Span begin = left.span;
     const Token& first = tokens_.peek();
     std::vector<Syntax> links;
-    while (level_of(tokens_.peek()) == comparison) {
+    while (true) {
       const Token& symbol = tokens_.take();
-      if (!links.empty()) left = links.back().parts[1];
       const Span start = left.span;
       Syntax right = expression(sum);
-      // Each middle operand is held twice, which nested chains would compound.
-      if (!links.empty() && (copied_ += left.span.end - start.begin) > limits::spec_bytes) throw too_deep(start);
       links.push_back(make(Kind::binary, start, symbol, parts(std::move(left), std::move(right))));
+      if (level_of(tokens_.peek()) != comparison) break;
+      // Each middle operand is held twice, which nested chains would compound.
+      left = links.back().parts[1];
+      if ((copied_ += left.span.end - left.span.begin) > limits::spec_bytes) throw too_deep(left.span);
     }
     return links.size() == 1 ? std::move(links[0]) : make(Kind::chain, begin, first, std::move(links));
   }
