@@ -38,7 +38,7 @@ class Job:
     def run(self, *options: object, output: str | None = None) -> Report:
         """The report of the fastest run, with the process's `peak_bytes` and the `labels` of the output field."""
         with tempfile.TemporaryDirectory() as folder:
-            line = [ROOT / "build/mrfc", "run", ROOT / "specs" / f"{self.spec}.yaml", "--json", *options]
+            line: list[object] = [ROOT / "build/mrfc", "run", ROOT / "specs" / f"{self.spec}.yaml", "--json", *options]
             for name, array in self.inputs.items():
                 np.save(f"{folder}/{name}.npy", array)
                 line += ["-i", f"{name}={folder}/{name}.npy"]
@@ -62,7 +62,9 @@ def seconds(report: Report) -> float:
 
 def blobs(rng: np.random.Generator, shape: tuple[int, ...], size: float) -> Array:
     """Smooth noise of unit variance, with features about `size` sites across."""
-    squared = sum(axis**2 for axis in np.meshgrid(*map(np.fft.fftfreq, shape), indexing="ij", sparse=True))
+    squared: Array = np.zeros(())
+    for extent in shape:
+        squared = np.add.outer(squared, np.fft.fftfreq(extent, 1.0) ** 2)
     smooth: Array = np.fft.ifftn(np.fft.fftn(rng.normal(size=shape)) * np.exp(-20 * size**2 * squared)).real
     return smooth / float(smooth.std())
 
@@ -94,14 +96,17 @@ def chain(sites: int, labels: int) -> Job:
 
 def time_to(report: Report, share: float) -> float:
     """When the run first came within this share of its final energy."""
-    return float(next(point["seconds"] for point in report["trace"] if point["energy"] <= report["energy"] * (1 + share)))
+    return float(
+        next(point["seconds"] for point in report["trace"] if point["energy"] <= report["energy"] * (1 + share))
+    )
 
 
 def bench_threads(name: str, job: Job) -> None:
     one, two = (job.run("--iterations", 40, "--gap", 0, "--threads", threads, output="d") for threads in (1, 2))
     per_label = one["solver_bytes"] / one["labels"].size / job.params["disparities"]
     same = "the same" if np.array_equal(one["labels"], two["labels"]) else "ANOTHER"
-    print(f"{name}: {per_label:.1f} bytes per pixel and label, {seconds(one) / one['iterations'] * 1e3:.1f} ms per iteration")
+    milliseconds = 1e3 * seconds(one) / one["iterations"]
+    print(f"{name}: {per_label:.1f} bytes per pixel and label, {milliseconds:.1f} ms per iteration")
     print(f"  two threads are {seconds(one) / seconds(two):.2f}x one, with {same} labeling")
 
 

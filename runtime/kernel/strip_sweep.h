@@ -41,11 +41,17 @@ struct StripSweep {
                                             Sums& energy) {
     Choice choice;
     Vector candidate{};
+    // A loop of its own, since both together need more registers than AVX2 has.
     for (int label = 0; label < S::labels; ++label, candidate += 1) {
+      Vector context = unary[label];
+      for (const Edge& edge : out) context += edge.message[label];
+      choice.consider(candidate, unary[label], context, in);
+    }
+    for (int label = 0; label < S::labels; ++label) {
       Vector returning[directions];
       Vector belief = unary[label];
       for (int d = 0; d < directions; ++d) belief += returning[d] = out[d].message[label];
-      choice.consider(candidate, unary[label], belief, in);
+
       for (const Edge& edge : in) belief += edge.message[label];
       const Vector share = convert<Number>(convert<typename S::Unsigned>(belief) / directions);
       const Vector surplus = share >> surplus_shift;

@@ -62,7 +62,7 @@ void improve(Workspace& workspace) {
   };
   Search& search = workspace.search();
   monitor.log_step("expansion+dp", "expansion moves and exact moves on trees, since " + why());
-  descend_with_restarts(search, {&Descent::expansion, &Descent::trees});
+  descend_with_restarts(search, {&Descent::trees, &Descent::expansion});
   constexpr int patience = 25;
   constexpr double work = 3e8;
   if (monitor.done() || search.graph().sweep_work() > work / 100) return;

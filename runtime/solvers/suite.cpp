@@ -94,7 +94,8 @@ void run_cut(Workspace& workspace) {
 void run_qpbo(Workspace& workspace) {
   Search& search = workspace.search();
   Descent(search, search.start()).icm();
-  const int undecided = run_graph_cut(search);
+  const bool is_one_of_many_steps = workspace.monitor.options().solver.value_or("auto") == "auto";
+  const int undecided = run_graph_cut(search, is_one_of_many_steps ? Fuser::Effort::limited : Fuser::Effort::whole);
   workspace.monitor.log_step("qpbo", fmt::format("roof duality, since the energy is binary; it left {} undecided",
                                                  counted(undecided, "label")));
   if (undecided > 0) descend(search, {&Descent::icm});

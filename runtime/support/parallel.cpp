@@ -7,6 +7,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <thread>
+#include <vector>
+
+#include "runtime/support/stopwatch.h"
 
 namespace mrfc {
 namespace {
@@ -35,10 +39,33 @@ void parallel_ranges(std::int64_t count, const std::function<void(std::int64_t, 
   tbb::parallel_for(Range(0, count), [&](const Range& range) { body(range.begin(), range.end()); });
 }
 
-void parallel_in_order(int count, const std::function<void(int)>& body) {
-  std::atomic<int> next = 0;
-  parallel_ranges(std::min(count, thread_count()), [&](std::int64_t, std::int64_t) {
-    for (int item = next++; item < count; item = next++) body(item);
+void parallel_in_order(int count, bool rising, const std::function<void(int)>& body) {
+  const int threads = count > 1 ? thread_count() : 1;
+  std::atomic<int> next_turn = 0;
+  std::vector<std::atomic<bool>> is_present(threads);
+  const auto work = [&] {
+    const int self = threads > 1 ? tbb::this_task_arena::current_thread_index() : 0;
+    is_present[self] = true;
+    // A thread may be busy elsewhere, so after a while its items go to whoever is here.
+    constexpr double patience = 200e-6;
+    const Stopwatch waiting;
+    for (int turn = next_turn; turn < count; turn = next_turn) {
+      const int item = rising ? turn : count - 1 - turn;
+      const int owner = item % threads;
+      if (owner != self && (is_present[owner] || waiting.seconds() < patience)) {
+        std::this_thread::yield();
+      } else if (next_turn.compare_exchange_weak(turn, turn + 1)) {
+        body(item);
+      }
+    }
+  };
+  parallel_ranges(threads, [&](std::int64_t, std::int64_t) {
+    try {
+      work();
+    } catch (...) {
+      next_turn = count;
+      throw;
+    }
   });
 }
 

@@ -15,7 +15,8 @@ int thread_count();
 /// Calls `body(begin, end)` on ranges that together cover 0..count, in parallel.
 void parallel_ranges(std::int64_t count, const std::function<void(std::int64_t, std::int64_t)>& body);
 
-/// Calls `body(0)`, `body(1)`, ... in parallel. A call starts only once all earlier ones have, so it may wait for them.
-void parallel_in_order(int count, const std::function<void(int)>& body);
+/// Calls `body` for the items 0..count-1, or from the last down, in parallel. A call starts only once all earlier ones
+/// have, so it may wait for them. An item goes to the same thread each time, whose cache then holds its data.
+void parallel_in_order(int count, bool rising, const std::function<void(int)>& body);
 
 }  // namespace mrfc

@@ -164,7 +164,7 @@ void BinaryEnergy::add_function(std::span<const int> variables, std::vector<doub
   constant_ += costs[0];
 }
 
-Bound BinaryEnergy::minimize(const std::function<bool()>& should_stop) {
+Bound BinaryEnergy::minimize(const std::function<bool(std::int64_t)>& should_stop) {
   const int copies = is_submodular_ ? 1 : 2;
   constexpr std::size_t most_pairs = std::numeric_limits<int>::max() / 8;
   if (pairs_.size() > most_pairs) throw TooLarge("the graph to cut has too many arcs");

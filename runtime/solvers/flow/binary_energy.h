@@ -40,10 +40,11 @@ class BinaryEnergy {
   /// Any function, whose bit k of an index is variables[k].
   void add_function(std::span<const int> variables, std::vector<double> costs);
 
+  std::int64_t variable_count() const { return std::ssize(unary_); }
   bool is_submodular() const { return is_submodular_; }
 
   /// Returns a lower bound, which is the minimum if every variable is decided.
-  Bound minimize(const std::function<bool()>& should_stop);
+  Bound minimize(const std::function<bool(std::int64_t steps)>& should_stop);
   /// 0, 1 or undecided. Giving the decided variables their values never raises the energy of a labeling.
   std::int8_t value(int variable) const { return values_[variable]; }
 

@@ -1,6 +1,7 @@
 #include "runtime/solvers/flow/fuser.h"
 
 #include <algorithm>
+#include <limits>
 
 namespace mrfc {
 
@@ -96,8 +97,12 @@ void Fuser::add_usage(const Usage& usage) {
   }
 }
 
-Bound Fuser::solve(std::vector<int>& labels) {
-  const Bound bound = energy_.minimize([&] { return search_->monitor().out_of_time(); });
+Bound Fuser::solve(std::vector<int>& labels, Effort effort) {
+  const bool is_limited = effort == Effort::limited && !is_submodular();
+  const std::int64_t most_steps =
+      is_limited ? 100000 + 8 * energy_.variable_count() : std::numeric_limits<std::int64_t>::max();
+  const Bound bound =
+      energy_.minimize([&](std::int64_t steps) { return steps > most_steps || search_->monitor().out_of_time(); });
   undecided_ = 0;
   for (std::size_t variable = 0; variable < labels.size(); ++variable) {
     const int value = node_[variable] == none ? 0 : energy_.value(node_[variable]);

@@ -19,8 +19,12 @@ class Fuser {
   bool is_exact() const { return is_exact_; }
   bool is_submodular() const { return energy_.is_submodular(); }
 
+  enum class Effort {
+    whole,
+    limited,  ///< gives up on roof duality when its flow takes long, as it does where it would decide little
+  };
   /// Writes the labels that it can decide. If the problem is exact, returns a bound on its cost.
-  Bound solve(std::vector<int>& labels);
+  Bound solve(std::vector<int>& labels, Effort effort);
   int undecided() const { return undecided_; }
 
  private:

@@ -93,7 +93,7 @@ Bound cut_layers(Search& search, std::vector<int>& labels) {
       energy.add_pair(at_least(variable, label), at_least(variable, label + 1), {0, disorder, costs[label] - least, 0});
     }
   }
-  const Bound bound = energy.minimize([&] { return search.monitor().out_of_time(); });
+  const Bound bound = energy.minimize([&](std::int64_t) { return search.monitor().out_of_time(); });
   for (int variable = 0; variable < graph.variable_count(); ++variable) {
     int& label = labels[variable] = 0;
     while (label + 1 < graph.label_count(variable) && energy.value(at_least(variable, label + 1)) == 1) ++label;
@@ -152,7 +152,7 @@ double cut_size(const FactorGraph& graph) {
   return size;
 }
 
-int run_graph_cut(Search& search) {
+int run_graph_cut(Search& search, Fuser::Effort effort) {
   const FactorGraph& graph = search.graph();
   std::vector<int> labels = search.start();
   int undecided = 0;
@@ -160,7 +160,7 @@ int run_graph_cut(Search& search) {
   if (is_binary(graph)) {
     Fuser fuser(search);
     pose_whole_problem(graph, fuser);
-    bound = fuser.solve(labels);
+    bound = fuser.solve(labels, effort);
     undecided = fuser.undecided();
   } else {
     bound = cut_layers(search, labels);

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "runtime/solvers/graph/search.h"
+#include "runtime/solvers/flow/fuser.h"
 
 namespace mrfc {
 
@@ -19,6 +19,6 @@ double cut_size(const FactorGraph& graph);
 
 /// For an energy with no `cut_obstacle` or no `qpbo_obstacle`. Undecided variables keep the best labels so far.
 /// Returns how many those are.
-int run_graph_cut(Search& search);
+int run_graph_cut(Search& search, Fuser::Effort effort = Fuser::Effort::whole);
 
 }  // namespace mrfc

@@ -141,7 +141,7 @@ Filling cut(const Problem& problem, const GridEnergy& energy, Monitor& monitor) 
                      fmt::format("a minimum cut on the grid, in {}-bit {}, since the energy is binary and submodular",
                                  8 * sizeof(Capacity), std::is_integral_v<Capacity> ? "integers" : "reals"));
     monitor.log_memory(network.bytes());
-    bound += MaxFlow(network).run([&] { return monitor.out_of_time(); });
+    bound += MaxFlow(network).run([&](std::int64_t) { return monitor.out_of_time(); });
     labeling = blank_labeling(problem);
     for (int v = 0; v < network.size(); ++v) labeling[0].indices[v] = network.node(v).tree == Tree::sink;
   }

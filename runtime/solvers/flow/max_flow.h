@@ -44,17 +44,17 @@ class MaxFlow {
 
   /// Returns the flow, and leaves each node that can reach the sink in its tree. If `should_stop` ends the run early,
   /// the flow is still a lower bound on every cut.
-  double run(const std::function<bool()>& should_stop) {
+  double run(const std::function<bool(std::int64_t steps)>& should_stop) {
     for (int v = 0; v < graph_.size(); ++v) settle_neighbors(v);
     for (int v = 0; v < graph_.size(); ++v) {
       Node& node = graph_.node(v);
       node.tree = node.terminal > 0 ? Tree::source : node.terminal < 0 ? Tree::sink : Tree::free;
       node.parent = Node::to_terminal;
     }
-    constexpr unsigned steps_between_polls = 1 << 14;
-    unsigned steps = 0;
+    constexpr int steps_between_polls = 1 << 12;
+    std::int64_t steps = 0;
     while (scanned_ < graph_.size() || next_in_queue_ < queue_.size()) {
-      if (++steps % steps_between_polls == 0 && should_stop()) break;
+      if (++steps % steps_between_polls == 0 && should_stop(steps)) break;
       const int v = take_active();
       const Tree tree = graph_.node(v).tree;
       if (tree == Tree::source) grow<Tree::source>(v);

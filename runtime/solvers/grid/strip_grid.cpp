@@ -183,18 +183,16 @@ bool StripGrid::fill(const Problem& problem, const std::function<void()>& poll) 
   layout_.rank = problem.sites_of(0).width();
   const kernel::UnarySource source{&problem.data(), &problem.function(problem.model().grid_unary), scale_};
   std::atomic<bool> usable = true;
-  parallel_ranges(std::ssize(strips_), [&](std::int64_t begin, std::int64_t end) {
+  parallel_in_order(static_cast<int>(strips_.size()), true, [&](int index) {
+    poll();
     const ZeroedPages scratch((sizeof(double) + shape_.vector_bytes) * kernel::fill_steps * shape_.labels);
-    for (auto index = static_cast<int>(begin); index < end; ++index) {
-      poll();
-      kernel::UnaryTotals& totals = states_[index].unary;
-      for (int step = 0; step < layout_.steps && usable; step += kernel::fill_steps) {
-        if (!kernels_->fill(layout_, strips_[index], source, step, scratch.as<void>(), totals)) usable = false;
-      }
-      with_number(shape_.number_bytes, [&]<class Number>(Number) {
-        for (int d = 0; d < shape_.directions; ++d) fill_edges<Number>(index, d, totals);
-      });
+    kernel::UnaryTotals& totals = states_[index].unary;
+    for (int step = 0; step < layout_.steps && usable; step += kernel::fill_steps) {
+      if (!kernels_->fill(layout_, strips_[index], source, step, scratch.as<void>(), totals)) usable = false;
     }
+    with_number(shape_.number_bytes, [&]<class Number>(Number) {
+      for (int d = 0; d < shape_.directions; ++d) fill_edges<Number>(index, d, totals);
+    });
   });
   if (shape_.form == PairForm::table)
     with_number(shape_.number_bytes, [&]<class Number>(Number) { fill_tables<Number>(); });
@@ -241,8 +239,7 @@ StripGrid::Outcome StripGrid::pass(const kernel::Pass& pass) {
     state.steps_done = 0;
     state.totals = {};
   }
-  const auto count = static_cast<int>(strips_.size());
-  parallel_in_order(count, [&](int turn) { sweep_strip(pass.forward ? turn : count - 1 - turn, pass); });
+  parallel_in_order(static_cast<int>(strips_.size()), pass.forward, [&](int index) { sweep_strip(index, pass); });
   kernel::PassTotals sum;
   for (const StripState& state : states_) {
     sum.bound += state.totals.bound;

@@ -27,7 +27,7 @@ bool Descent::accept(std::vector<int> labels) {
 bool Descent::choose(const std::vector<int>& zero, const std::vector<int>& one, std::span<float> flows) {
   std::vector<int> labels = labels_;
   fuser_.pose(zero, one, flows);
-  fuser_.solve(labels);
+  fuser_.solve(labels, Fuser::Effort::limited);
   return accept(std::move(labels));
 }
 
@@ -44,7 +44,7 @@ bool Descent::trees() {
   for (int forest = 0; forest < forests && !search_->monitor().done(); ++forest)
     accept(move_on_forest(*search_, labels_));
   // On a large graph some forest nearly always gains a little.
-  return before - cost_ > 1e-6 * std::abs(cost_);
+  return before - cost_ > 1e-5 * std::abs(cost_);
 }
 
 bool Descent::expansion() {

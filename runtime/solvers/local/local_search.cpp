@@ -9,9 +9,10 @@ namespace mrfc {
 namespace {
 
 void descend(Descent& descent, Monitor& monitor, std::initializer_list<Move> moves) {
-  for (bool improved = true; improved && !monitor.done(); monitor.end_iteration()) {
-    improved = false;
-    for (const Move move : moves) improved |= (descent.*move)();
+  std::vector<Move> useful = moves;
+  while (!useful.empty() && !monitor.done()) {
+    std::erase_if(useful, [&](Move move) { return !(descent.*move)(); });
+    monitor.end_iteration();
   }
 }
 

@@ -9,7 +9,7 @@ namespace mrfc {
 
 using Move = bool (Descent::*)();
 
-/// Makes rounds of these moves until none gains.
+/// Makes rounds of these moves, and drops each kind once it fails to gain.
 void descend(Search& search, std::initializer_list<Move> moves);
 
 /// Where it takes little time, descends from uniform labelings too, and fuses the results.
