@@ -118,7 +118,8 @@ def bench_generated() -> None:
 
     small, large = (scan(side).run("--threads", 1) for side in (74, 160))
     print(f"binary scan of 4.1 M voxels: {seconds(large):.2f} s, {large['solver']}, {large['stop_reason']}")
-    print(f"  {(large['peak_bytes'] - small['peak_bytes']) / (160**3 - 74**3):.0f} bytes of peak memory for each voxel")
+    print(f"  bytes for each voxel: {large['solver_bytes'] / 160**3:.0f} in the solver,", end=" ")
+    print(f"{large['peak_bytes'] / 160**3:.0f} in the whole process")
     print(f"  {seconds(large) / seconds(small):.1f}x the time of a tenth of the voxels")
 
     small, large = (chain(sites, 16).run("--threads", 1) for sites in (100_000, 1_000_000))

@@ -133,7 +133,7 @@ template <class Capacity, int Directions>
 Filling cut(const Problem& problem, const GridEnergy& energy, Monitor& monitor) {
   if (4 * Directions * energy.greatest_cost() + 1 >= std::numeric_limits<Capacity>::max()) return Filling::not_whole;
   Constant bound = energy.constant;
-  Labeling labeling;
+  std::vector<bool> is_one(energy.site_count());
   {
     GridNetwork<Capacity, Directions> network(energy);
     if (const Filling filling = network.fill(problem, bound); filling != Filling::done) return filling;
@@ -142,9 +142,10 @@ Filling cut(const Problem& problem, const GridEnergy& energy, Monitor& monitor) 
                                  8 * sizeof(Capacity), std::is_integral_v<Capacity> ? "integers" : "reals"));
     monitor.log_memory(network.bytes());
     bound += MaxFlow(network).run([&](std::int64_t) { return monitor.out_of_time(); });
-    labeling = blank_labeling(problem);
-    for (int v = 0; v < network.size(); ++v) labeling[0].indices[v] = network.node(v).tree == Tree::sink;
+    for (int v = 0; v < network.size(); ++v) is_one[v] = network.node(v).tree == Tree::sink;
   }
+  Labeling labeling = blank_labeling(problem);
+  std::copy(is_one.begin(), is_one.end(), labeling[0].indices.begin());
   monitor.raise_bound(bound.as_bound());
   monitor.offer(std::move(labeling));
   monitor.end_iteration();
