@@ -176,8 +176,12 @@ class FieldChecker {
     field_.high =
         check_one_or_each(*ends[1], place("upper bound"), MayRead::params_and_dimensions, components, "component");
     for (std::size_t k = 0; k < std::min(field_.low.size(), field_.high.size()); ++k) {
-      if (field_.low[k] <= field_.high[k] && field_.low[k] < INFINITY && field_.high[k] > -INFINITY) continue;
-      throw SpecError{node.span, fmt::format("the interval from {} to {} is empty", field_.low[k], field_.high[k])};
+      const double low = field_.low[k];
+      const double high = field_.high[k];
+      if (low > high || low == INFINITY || high == -INFINITY)
+        throw SpecError{node.span, fmt::format("the interval from {} to {} is empty", low, high)};
+      // Away from the bounds, where a logarithm or a root is often singular.
+      field_.blank.push_back(std::isfinite(high - low) ? low / 2 + high / 2 : std::clamp(0.0, low + 1, high - 1));
     }
   }
 
@@ -190,6 +194,9 @@ class FieldChecker {
     const Expr dim = fixed(check_whole(context_, entries_.require("dim"), place("dim"), 2, 3));
     const Expr side = context_.ir.make(Op::add, {dim, context_.ir.integer(1)});
     set_label_shape({side, side}, node.span);
+    const std::int64_t rows = field_.label_shape[0];
+    for (std::int64_t entry = 0; rows != unknown && entry < rows * rows; ++entry)
+      field_.blank.push_back(entry % (rows + 1) == 0 ? 1 : 0);
   }
 
   void check_usage_cost() {

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "compiler/limits.h"
 #include "runtime/support/text.h"
 
@@ -245,8 +247,10 @@ Value sample(Expressions& expressions, const Value& image, const std::vector<Val
     const Value high = interpolate(corner);
     const Expr mixed = ir.make(Op::add, {ir.make(Op::mul, {ir.make(Op::sub, {ir.real(1), share}), low.element}),
                                          ir.make(Op::mul, {share, high.element})});
-    // A position on the last pixel must not read the one past it.
-    return Value(ir.select(ir.make(Op::less, {ir.real(0), share}), mixed, low.element), low.shape);
+    // Exactly on a pixel, the next one gives the slope, unless it is past the edge or infinite.
+    const Expr has_next = ir.both(ir.make(Op::in_range, {corner.back().element, image.shape[corner.size() - 1]}),
+                                  ir.make(Op::less, {ir.make(Op::abs, {ir.to_real(high.element)}), ir.real(INFINITY)}));
+    return Value(ir.select(ir.either(ir.make(Op::less, {ir.real(0), share}), has_next), mixed, low.element), low.shape);
   };
   if (std::ssize(coordinates) > image.rank()) return index_numbers(expressions, image, coordinates, span);
   return interpolate({});

@@ -62,7 +62,7 @@ void add_run_options(CLI::App& run, Arguments& arguments) {
   run.add_option("--view", arguments.picture, "Draw the first field in color, to look at")->type_name("FILE.png");
   add_named(run, "--init", arguments.labels, "FIELD=FILE", "Labels to start from; the result is no worse");
   run.add_option("--solver", options.solver,
-                 "auto (the default), trws, bp, dp, cut, qpbo,\nexpansion, swap, fusion, icm or anneal")
+                 "auto (the default), trws, bp, dp, cut, qpbo,\nexpansion, swap, fusion, icm, anneal or newton")
       ->type_name("NAME");
   run.add_option("--gap", options.gap, "Stop at this relative gap (default: 0.0001)")->type_name("SHARE");
   run.add_option("--target", options.target, "Stop at or below this energy")->type_name("ENERGY");

@@ -42,6 +42,7 @@ class ModelWriter {
                                              {"members", plan[k].members},
                                              {"total", plan[k].total},
                                              {"run_total", plan[k].run_total},
+                                             {"linearize", !plan[k].linearization.empty()},
                                              {"row", plan[k].row}}) {
         if (is_needed) entries.push_back(fmt::format(".{0} = {0}<{1}>", entry, names[k]));
       }
@@ -73,6 +74,7 @@ class ModelWriter {
     for (const PlannedFunction& function : plan) {
       if (!function.is_needed()) continue;
       roots.push_back(function.value.expr);
+      std::ranges::copy(function.linearization, std::back_inserter(roots));
       std::ranges::copy(member_roots(function), std::back_inserter(roots));
     }
     std::map<std::pair<Op, std::int64_t>, Expr> used;
@@ -158,6 +160,17 @@ class ModelWriter {
     write_method(fmt::format("bool members(const int* clique, int* slots, {})", fault_parameter(body)), body);
   }
 
+  void write_slopes(const PlannedFunction& function) {
+    const std::vector<Expr>& outputs = function.linearization;
+    text_ += fmt::format("\n  static constexpr int output_count = {};\n", outputs.size());
+    BodyWriter body = body_for(function, outputs);
+    for (std::size_t k = 0; k < outputs.size(); ++k)
+      body.line(fmt::format("outputs[{}] = {};", k, body.code(outputs[k])));
+    write_method(
+        fmt::format("void slopes(const int* clique, const Label* labels, double* outputs, {})", fault_parameter(body)),
+        body);
+  }
+
   void write_interior(const PlannedFunction& function) {
     BodyWriter body = body_for(function, interior_roots(function));
     std::set<std::pair<Expr, Expr>> written;
@@ -183,6 +196,7 @@ class ModelWriter {
     }
     if (function.members || function.total) write_members(function);
     write_value(function, "value", function.value.expr);
+    if (!function.linearization.empty()) write_slopes(function);
     if (function.row) write_interior(function);
     text_ += "};\n\n";
   }

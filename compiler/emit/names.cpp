@@ -17,7 +17,8 @@ constexpr std::string_view reserved =
     " abs atan2 ceil cos exp floor floor_div inf lgamma log max min mod nan pick pow round sin sqrt tan to_int"
     " checked_abs checked_add checked_floor_div checked_index checked_mod checked_mul checked_pow checked_sub"
     " clamp_index in_range mirror_index wrap_index no_slot Data Fault Function Input Int Label Model Sites"
-    " evaluate members total run_total variables row value interior interior_value rank member_count member_fields "
+    " evaluate members total run_total linearize slopes outputs output_count variables row value interior "
+    "interior_value rank member_count member_fields "
     "member_sizes"
     " begin end clique labels slots fault bound kernel generated mrfc mrfc_functions mrfc_strip_kernels Types"
     " PairForm StripKernels StripTypes strip_kernels ";

@@ -21,7 +21,8 @@ std::optional<GlobalFields> find_global_fields(const Description& model) {
       return std::nullopt;
     }
   }
-  return globals.fields.empty() || globals.other_field == none ? std::nullopt : std::optional(globals);
+  return !model.is_discrete() || globals.fields.empty() || globals.other_field == none ? std::nullopt
+                                                                                       : std::optional(globals);
 }
 
 void turn_into_params(TypedModel& model, const GlobalFields& globals) {

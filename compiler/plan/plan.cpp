@@ -4,6 +4,7 @@
 
 #include "compiler/analyze/cliques.h"
 #include "compiler/plan/diagram.h"
+#include "compiler/plan/relaxation.h"
 #include "runtime/solvers/grid/grid_stencil.h"
 #include "runtime/solvers/solve.h"
 
@@ -125,7 +126,10 @@ Plan make_plan(TypedModel& model, const Structure& structure, Purpose purpose) {
                   "pass the inputs with -i");
     }
   }
-  if (purpose != Purpose::solve) return plan;
+  if (purpose == Purpose::energy) return plan;
+  if (std::ranges::count(structure.cliques, nullptr, &Clique::cost) == 0)
+    plan_relaxations(model, structure, purpose, plan);
+  if (purpose == Purpose::tables) return plan;
   for (std::size_t index = 0; index < description.fields.size(); ++index) {
     if (!model.inits[index].expr) continue;
     FieldDescription& field = description.fields[index];
@@ -137,7 +141,8 @@ Plan make_plan(TypedModel& model, const Structure& structure, Purpose purpose) {
 
   for (std::size_t index = 0; index < description.terms.size() && !solver_obstacle(description); ++index) {
     TermDescription& term = description.terms[index];
-    if (term.members.size() > 2) term.diagram = find_diagram(model, term, structure.cliques[index].cost);
+    if (term.members.size() > 2 && !term.relaxation)
+      term.diagram = find_diagram(model, term, structure.cliques[index].cost);
   }
   if (!grid_obstacle(description)) description.grid_unary = add(plan, plan_grid_unary(model, structure));
   return plan;

@@ -31,6 +31,7 @@ struct PlannedFunction {
   bool total = false;
   bool run_total = false;
   bool row = false;
+  std::vector<ir::Expr> linearization;
   ir::Expr interior_value = nullptr;
   std::vector<InteriorIndex> interior;
 

@@ -77,6 +77,9 @@ struct Function {
   double (*total)(const Data&, const Batch&, const void* const* labeling, Fault&);
   /// The same for `count` cliques that slide along the last grid axis, from `clique` on. NaN after a fault.
   double (*run_total)(const Data&, const int* clique, int count, const void* const* labeling);
+  /// For each item: the value and its slopes along each component of the continuous members; then, for each squared
+  /// residual, the value's slope along that square and the residual's slopes. Faults are not reported.
+  void (*linearize)(const Data&, const Batch&, double* outputs);
   /// values[label * stride + k] for `count` sites along the last grid axis, from `site` on. False after a fault.
   bool (*row)(const Data&, const int* site, int count, int labels, double* values, int stride);
 };

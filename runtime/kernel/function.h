@@ -5,6 +5,8 @@
 // A potential's also has `member_count`, `member_fields`, `member_sizes` (components; 0 if discrete) and
 //   bool members(clique, slots, fault)
 // If its members keep their offsets on a grid, it has that grid's `rank` and its number of `variables`.
+// A relaxed cost also has `output_count` and
+//   void slopes(clique, labels, outputs, fault)
 // A fused unary cost also has `rank`, and a form of `value` that needs no border handling:
 //   void interior(clique, labels, begin, end)   narrows [begin, end) along the last axis
 //   double interior_value(clique, labels, fault)
@@ -55,6 +57,15 @@ template <class F>
   const F function{data};
   for (Int k = 0; k < batch.count; ++k) {
     values[k] = function.value(batch.cliques + k * batch.clique_stride, batch.labels + k * batch.label_stride, fault);
+  }
+}
+
+template <class F>
+[[gnu::flatten]] void linearize(const Data& data, const Batch& batch, double* __restrict outputs) {
+  const F function{data};
+  Fault fault;
+  for (Int k = 0; k < batch.count; ++k, outputs += F::output_count) {
+    function.slopes(batch.cliques + k * batch.clique_stride, batch.labels + k * batch.label_stride, outputs, fault);
   }
 }
 

@@ -1,6 +1,7 @@
 // What the runtime knows of a model besides its kernels: plain data, written by the compiler.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -78,6 +79,7 @@ struct FieldDescription {
   std::vector<double> usage_cost;  ///< for each label, or empty
   std::vector<double> low;         ///< interval: for each component
   std::vector<double> high;
+  std::vector<double> blank;  ///< continuous: the label to start from, failing a better one
   TransformGroup group = TransformGroup::affine;
   int init = none;  ///< a function of a site, with the component in place of the row number
 
@@ -116,14 +118,25 @@ struct Diagram {
   bool is_uniform = false;                  ///< every clique has the same costs
 };
 
+/// The function that continuous solvers descend in place of a term's cost. The model's last two params are its Easing.
+struct Relaxation {
+  int function = none;
+  int residuals = 0;
+  bool is_convex = false;
+  bool has_kinks = false;
+  bool is_robust = false;  ///< not convex, in a way that a lower severity eases
+  bool is_rugged = false;  ///< has many local minima
+};
+
 struct TermDescription {
   std::string name;
   Location location;
   Domain domain;
   std::vector<Member> members;
   int function = none;
-  std::vector<Product> products;   ///< empty where the cost does not factor
-  std::optional<Diagram> diagram;  ///< of a discrete term with three members or more, unless it is too large
+  std::vector<Product> products;         ///< empty where the cost does not factor
+  std::optional<Diagram> diagram;        ///< of a discrete term with three members or more, unless it is too large
+  std::optional<Relaxation> relaxation;  ///< of a term that reads a continuous label
 };
 
 /// A place in the spec where a kernel may fault.
@@ -146,6 +159,8 @@ struct Description {
   std::vector<TermDescription> terms;
   std::vector<Check> checks;
   int grid_unary = none;  ///< the sum of the unary terms, where the plan is to solve on the grid itself
+
+  bool is_discrete() const { return std::ranges::all_of(fields, &FieldDescription::is_discrete); }
 };
 
 }  // namespace mrfc

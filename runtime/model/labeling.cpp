@@ -59,7 +59,11 @@ Array evaluate_init(const Problem& problem, int index) {
       for (int k = 1; k <= block.count; ++k) cliques[k * block.stride - 1] = component;
       problem.evaluate_on_data(field.init, sites, {cliques.data(), block.stride, nullptr, 0, block.count}, owner,
                                block_values.data());
-      for (int k = 0; k < block.count; ++k) values[block.numbers[k] * size + component] = block_values[k];
+      for (int k = 0; k < block.count; ++k) {
+        const double value = block_values[k];
+        values[block.numbers[k] * size + component] =
+            field.low.empty() ? value : std::clamp(value, field.low[component], field.high[component]);
+      }
     }
   });
   return {array_shape(problem, index), std::move(values)};
@@ -87,8 +91,11 @@ Array label_values(const Problem& problem, int field, const std::vector<int>& in
 Array to_array(const Problem& problem, int index, const FieldLabels& labels) {
   const FieldDescription& field = problem.model().fields[index];
   if (!field.is_discrete()) {
-    const Shape shape = array_shape(problem, index);
-    return {shape, std::vector(labels.values.begin(), labels.values.begin() + element_count(shape))};
+    const SiteSet& sites = problem.sites_of(index);
+    const auto size = std::ssize(field.blank);
+    std::vector<double> values(sites.slot_count() * size);
+    for (const int slot : sites.slots()) std::copy_n(&labels.values[slot * size], size, &values[slot * size]);
+    return {array_shape(problem, index), std::move(values)};
   }
   if (field.kind == FieldDescription::Kind::integers) {
     const auto value_of = [first = field.first](std::int64_t label) { return static_cast<int>(first + label); };
@@ -110,7 +117,9 @@ Labeling blank_labeling(const Problem& problem) {
     const std::int64_t components = slots * element_count(field.label_shape);
     require_memory(static_cast<double>(components) * sizeof(double), fmt::format("the labels of '{}'", field.name));
     FieldLabels& labels = labeling.emplace_back();
-    field.is_discrete() ? labels.indices.resize(slots) : labels.values.resize(components);
+    if (field.is_discrete()) labels.indices.resize(slots);
+    for (std::int64_t slot = 0; slot < slots && !field.is_discrete(); ++slot)
+      labels.values.insert(labels.values.end(), field.blank.begin(), field.blank.end());
   }
   return labeling;
 }

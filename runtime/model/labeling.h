@@ -8,7 +8,7 @@
 
 namespace mrfc {
 
-/// The labels of one field, by slot. Sites that do not exist hold 0.
+/// The labels of one field, by slot. Those of sites that do not exist mean nothing.
 struct FieldLabels {
   std::vector<int> indices;    ///< discrete: positions in the label set
   std::vector<double> values;  ///< continuous: each site's components
@@ -16,7 +16,14 @@ struct FieldLabels {
 
 using Labeling = std::vector<FieldLabels>;
 
-/// Every site at its first label, or at zero.
+/// A site's label as kernels take it. Slot 0 stands in for a member that is not read.
+inline kernel::Label label_at(const Description& model, const Labeling& labeling, int field, int slot) {
+  const std::int64_t site = std::max(slot, 0);
+  if (model.fields[field].is_discrete()) return {.index = labeling[field].indices[site]};
+  return {.values = &labeling[field].values[site * std::ssize(model.fields[field].blank)]};
+}
+
+/// Every site at its first label, or at its field's `blank`.
 Labeling blank_labeling(const Problem& problem);
 
 /// Reads an array for every field. Throws where a field has none, or a value is not one of its labels.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/solvers/conditioning.h"
+#include "runtime/solvers/continuous/continuous.h"
 #include "runtime/solvers/flow/graph_cut.h"
 #include "runtime/solvers/flow/grid_cut.h"
 #include "runtime/solvers/graph/branches.h"
@@ -73,6 +74,10 @@ void improve(Workspace& workspace) {
 }  // namespace
 
 void run_planner(Workspace& workspace) {
+  workspace.problem.model().is_discrete() ? run_discrete_planner(workspace) : run_newton(workspace);
+}
+
+void run_discrete_planner(Workspace& workspace) {
   Monitor& monitor = workspace.monitor;
   const auto within_memory = [&](void (*step)(Workspace&)) {
     try {
@@ -90,6 +95,7 @@ void run_planner(Workspace& workspace) {
 }
 
 std::vector<std::string> foresee_plan(const Description& model, const Foresight& foresight) {
+  if (!model.is_discrete()) return describe_newton(model);
   const bool is_binary =
       std::ranges::all_of(model.fields, [](const FieldDescription& field) { return field.label_count == 2; });
   const bool is_pairwise =

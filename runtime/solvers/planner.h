@@ -10,6 +10,9 @@ namespace mrfc {
 
 void run_planner(Workspace& workspace);
 
+/// Finds the discrete labels. Any continuous ones are held at the monitor's best.
+void run_discrete_planner(Workspace& workspace);
+
 /// What is known of a model's pair costs before there is data.
 struct Foresight {
   bool is_conditioned = false;

@@ -15,13 +15,10 @@ namespace {
 
 void run_named(const std::string& name, Workspace& workspace) {
   const Solver& solver = *std::ranges::find(solver_suite(), name, &Solver::name);
-  const auto obstacle_to = [&](const Solver& other) {
-    return other.obstacle ? other.obstacle(workspace) : std::nullopt;
-  };
-  if (const auto obstacle = obstacle_to(solver)) {
+  if (const auto obstacle = obstacle_to(solver, workspace)) {
     std::vector<std::string> usable;
     for (const Solver& other : solver_suite()) {
-      if (!obstacle_to(other)) usable.emplace_back(other.name);
+      if (!obstacle_to(other, workspace)) usable.emplace_back(other.name);
     }
     throw Error(fmt::format("the solver '{}' does not apply: {}", name, *obstacle),
                 "these do: " + listed(usable, "and"));
@@ -37,12 +34,14 @@ const std::vector<std::string>& solver_names() {
 }
 
 std::optional<Diagnostic> solver_obstacle(const Description& model) {
-  const std::string hint = "'mrfc energy' evaluates a labeling of any model";
-  for (const FieldDescription& field : model.fields) {
-    if (!field.is_discrete()) {
-      return {{field.location, fmt::format("no solver handles continuous labels, such as those of '{}'", field.name),
-               hint}};
-    }
+  for (const TermDescription& term : model.terms) {
+    const auto discrete = std::ranges::count_if(
+        term.members, [&](const Member& member) { return model.fields[member.field].is_discrete(); });
+    if (discrete <= 2 || discrete == std::ssize(term.members)) continue;
+    return {{term.location,
+             fmt::format("'{}' reads continuous labels and {} discrete ones, and no solver handles more than 2",
+                         term.name, discrete),
+             "put what the discrete labels ask of each other in a potential of its own"}};
   }
   return std::nullopt;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "runtime/solvers/conditioning.h"
+#include "runtime/solvers/continuous/continuous.h"
 #include "runtime/solvers/flow/graph_cut.h"
 #include "runtime/solvers/flow/grid_cut.h"
 #include "runtime/solvers/graph/branches.h"
@@ -69,11 +70,20 @@ constexpr Solver suite[] = {
     {"fusion", run_fusion_moves},
     {"icm", run_icm},
     {"anneal", run_anneal},
+    {"newton", run_newton},
 };
 
 }  // namespace
 
 std::span<const Solver> solver_suite() { return suite; }
+
+std::optional<std::string> obstacle_to(const Solver& solver, Workspace& workspace) {
+  if (solver.run == run_planner) return std::nullopt;
+  const bool is_discrete = workspace.problem.model().is_discrete();
+  if (is_discrete == (solver.run == run_newton))
+    return is_discrete ? "all labels are discrete" : "some labels are continuous";
+  return solver.obstacle ? solver.obstacle(workspace) : std::nullopt;
+}
 
 void run_trws(Workspace& workspace) {
   if (workspace.conditioned) return solve_conditioned(workspace, run_trws);

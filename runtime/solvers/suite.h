@@ -12,12 +12,15 @@ namespace mrfc {
 struct Solver {
   const char* name;
   void (*run)(Workspace&);
-  /// Why it does not apply, where that may be so.
+  /// Why it does not apply to a model with its kind of labels, where that may be so.
   std::optional<std::string> (*obstacle)(Workspace&) = nullptr;
 };
 
 /// `auto` comes first.
 std::span<const Solver> solver_suite();
+
+/// Why a solver does not apply, or nothing if it does.
+std::optional<std::string> obstacle_to(const Solver& solver, Workspace& workspace);
 
 // The steps that the planner chains.
 void run_trws(Workspace& workspace);

@@ -113,7 +113,7 @@ std::int64_t FactorGraph::bytes() const {
 }
 
 Labeling FactorGraph::to_labeling(std::span<const int> labels) const {
-  Labeling labeling = blank_labeling(*problem);
+  Labeling labeling = fixed.empty() ? blank_labeling(*problem) : fixed;
   for (std::size_t field = 0; field < labeling.size(); ++field) {
     std::copy(labels.begin() + field_start[field], labels.begin() + field_start[field + 1],
               labeling[field].indices.begin());

@@ -42,7 +42,8 @@ struct Usage {
 /// many constraints it breaks.
 struct FactorGraph {
   const Problem* problem = nullptr;
-  std::vector<int> field_start;           ///< the variable of each field's slot 0, then the number of variables
+  Labeling fixed;                ///< the labels of continuous fields, which have no variables; empty if there are none
+  std::vector<int> field_start;  ///< the variable of each field's slot 0, then the number of variables
   std::vector<std::int64_t> unary_start;  ///< for each variable, then the end
   std::vector<double> unary;
   std::vector<PairTable> tables;

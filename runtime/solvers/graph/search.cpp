@@ -8,7 +8,8 @@ namespace mrfc {
 
 Search::Search(const Problem& problem, Monitor& monitor)
     : monitor_(&monitor),
-      graph_(tabulate(problem, [&] { monitor.abandon_setup_if_late(); })),
+      graph_(tabulate(problem, problem.model().is_discrete() ? Labeling() : monitor.best().value(),
+                      [&] { monitor.abandon_setup_if_late(); })),
       adjacency_(graph_),
       has_whole_costs_(graph_.has_whole_costs()),
       random_(monitor.options().seed.value_or(0)) {

@@ -18,9 +18,10 @@ double greatest_finite(std::span<const double> costs) {
 
 class Tabulator {
  public:
-  Tabulator(const Problem& problem, const std::function<void()>& poll)
+  Tabulator(const Problem& problem, Labeling fixed, const std::function<void()>& poll)
       : problem_(&problem), model_(&problem.model()), poll_(&poll) {
     graph_.problem = &problem;
+    graph_.fixed = std::move(fixed);
   }
 
   FactorGraph build() && {
@@ -54,7 +55,7 @@ class Tabulator {
     std::int64_t variables = 0;
     for (int field = 0; field < std::ssize(model_->fields); ++field) {
       const FieldDescription& description = model_->fields[field];
-      const int slots = problem_->sites_of(field).slot_count();
+      const int slots = description.is_discrete() ? problem_->sites_of(field).slot_count() : 0;
       graph_.field_start.push_back(static_cast<int>(variables));
       require_countable(variables += slots, description.location, description.name,
                         "labels to find, with earlier fields");
@@ -64,7 +65,7 @@ class Tabulator {
     graph_.unary_start = {0};
     for (int field = 0; field < std::ssize(model_->fields); ++field) {
       const SiteSet& sites = problem_->sites_of(field);
-      for (int slot = 0; slot < sites.slot_count(); ++slot) {
+      for (int slot = 0; slot < graph_.field_start[field + 1] - graph_.field_start[field]; ++slot) {
         graph_.unary_start.push_back(graph_.unary_start.back() +
                                      (sites.exists(slot) ? model_->fields[field].label_count : 1));
       }
@@ -152,7 +153,7 @@ class Tabulator {
     for (std::size_t m = 0; m < members.size(); ++m) {
       const int variable = graph_.field_start[members[m].field] + slots[m];
       const auto place = static_cast<int>(std::ranges::find(variables_, variable) - variables_.begin());
-      places_.push_back(slots[m] == kernel::no_slot ? none : place);
+      places_.push_back(slots[m] == kernel::no_slot || !model_->fields[members[m].field].is_discrete() ? none : place);
       if (places_.back() == std::ssize(variables_)) variables_.push_back(variable);
     }
     if (variables_.size() > 2) return add_factor(term, clique);
@@ -163,6 +164,11 @@ class Tabulator {
     labels_.resize(members.size() * columns);
     for (int row = 0; row < rows; ++row) {
       for (std::size_t m = 0; m < members.size(); ++m) {
+        if (!model_->fields[members[m].field].is_discrete()) {
+          const kernel::Label held = label_at(*model_, graph_.fixed, members[m].field, slots[m]);
+          for (int column = 0; column < columns; ++column) labels_[column * members.size() + m] = held;
+          continue;
+        }
         const bool varies = places_[m] != none && places_[m] + 1 == std::ssize(variables_);
         const int fixed = places_[m] == none ? 0 : row;
         for (int column = 0; column < columns; ++column)
@@ -276,8 +282,8 @@ class Tabulator {
 
 }  // namespace
 
-FactorGraph tabulate(const Problem& problem, const std::function<void()>& poll) {
-  return Tabulator(problem, poll).build();
+FactorGraph tabulate(const Problem& problem, Labeling fixed, const std::function<void()>& poll) {
+  return Tabulator(problem, std::move(fixed), poll).build();
 }
 
 }  // namespace mrfc

@@ -7,7 +7,8 @@
 
 namespace mrfc {
 
-/// For a discrete model. Throws a located error for a fault or a NaN. `poll` may throw to end it.
-FactorGraph tabulate(const Problem& problem, const std::function<void()>& poll);
+/// `fixed` is empty, or gives the continuous labels. Throws a located error for a fault or a NaN. `poll` may throw to
+/// end it.
+FactorGraph tabulate(const Problem& problem, Labeling fixed, const std::function<void()>& poll);
 
 }  // namespace mrfc

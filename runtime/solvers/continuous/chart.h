@@ -1,0 +1,34 @@
+// Moving a continuous label without leaving its set: within an interval, or within a group of transforms.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "runtime/model/description.h"
+
+namespace mrfc {
+
+class Chart {
+ public:
+  explicit Chart(const FieldDescription& field);
+
+  /// The components of a label.
+  int size() const { return size_; }
+  /// The numbers in a step.
+  int freedom() const { return freedom_; }
+
+  /// A function's slopes along each number of a step, from those along the label's components.
+  void pull_back(const double* label, const double* slopes, double* out) const;
+  /// Whether a bound stops a component from going down this slope.
+  bool is_blocked(const double* label, int component, double slope) const;
+  /// Writes the label that `share` of the step leads to.
+  void move(const double* from, const double* step, double share, double* to) const;
+
+ private:
+  const FieldDescription* field_;
+  int size_;
+  int freedom_;
+  std::vector<double> generators_;  ///< of a group: matrices G, whose steps from T are along T G
+};
+
+}  // namespace mrfc

@@ -1,0 +1,176 @@
+#include "runtime/solvers/continuous/continuous.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "runtime/solvers/continuous/label_scan.h"
+#include "runtime/solvers/continuous/minimizer.h"
+#include "runtime/solvers/continuous/pose_search.h"
+#include "runtime/solvers/planner.h"
+
+namespace mrfc {
+namespace {
+
+bool any_term(const Description& model, bool Relaxation::* trait, bool value = true) {
+  return std::ranges::any_of(
+      model.terms, [&](const TermDescription& term) { return term.relaxation && *term.relaxation.*trait == value; });
+}
+
+bool has_discrete_field(const Description& model) {
+  return std::ranges::any_of(model.fields, &FieldDescription::is_discrete);
+}
+
+bool is_transform(const FieldDescription& field) { return field.kind == FieldDescription::Kind::transform; }
+
+bool has_global_start(const Description& model) {
+  for (int field = 0; field < std::ssize(model.fields); ++field) {
+    if (is_transform(model.fields[field]) || needs_label_scan(model, field)) return true;
+  }
+  return false;
+}
+
+/// How far the continuous labels lie from their mean, or 1 where they are all the same.
+double spread_of(const Labeling& point) {
+  double spread = 0;
+  for (const FieldLabels& field : point) {
+    const auto count = static_cast<double>(field.values.size());
+    double mean = 0;
+    double deviation = 0;
+    for (const double value : field.values) mean += value / count;
+    for (const double value : field.values) deviation += std::abs(value - mean) / count;
+    if (deviation > 1e-9 * std::abs(mean)) spread = std::max(spread, deviation);
+  }
+  return spread > 0 ? spread : 1;
+}
+
+class ContinuousRun {
+ public:
+  explicit ContinuousRun(Workspace& workspace)
+      : workspace_(&workspace),
+        model_(&workspace.problem.model()),
+        monitor_(&workspace.monitor),
+        point_(monitor_->best() ? *monitor_->best() : blank_labeling(workspace.problem)),
+        objective_(workspace.problem, list_continuous_cliques(workspace.problem), point_),
+        minimizer_(objective_) {}
+
+  void run() {
+    monitor_->log_memory(minimizer_.bytes());
+    settle_discrete();
+    if (has_global_start(*model_)) {
+      start_globally();
+    } else if (any_term(*model_, &Relaxation::is_robust)) {
+      graduate();
+    }
+    constexpr int most_rounds = 30;
+    for (int round = 0; round < most_rounds && !monitor_->done(); ++round) {
+      const double before = energy_;
+      descend();
+      if (!has_discrete_field(*model_) || !(before - energy_ > 1e-6 * std::abs(energy_))) break;
+    }
+  }
+
+ private:
+  /// Gives the discrete labels their best values for the continuous ones, and offers the result.
+  void settle_discrete() {
+    if (has_discrete_field(*model_)) {
+      SolveOptions options{.seed = monitor_->options().seed};
+      options.on_progress = [&](const Progress&) { return !monitor_->out_of_time(); };
+      Monitor monitor(workspace_->problem, options, [] { return 0.0; });
+      monitor.offer(point_);
+      Workspace discrete(workspace_->problem, monitor, workspace_->compiler);
+      run_discrete_planner(discrete);
+      for (std::size_t field = 0; field < point_.size(); ++field)
+        point_[field].indices = monitor.best().value()[field].indices;
+      objective_.read_labels();
+    }
+    energy_ = monitor_->offer(point_);
+  }
+
+  void start_globally() {
+    for (int field = 0; field < std::ssize(model_->fields); ++field) {
+      // The caller's start is the one to refine.
+      if (monitor_->options().init.contains(model_->fields[field].name)) continue;
+      if (is_transform(model_->fields[field]))
+        search_poses(workspace_->problem, objective_.lists(), point_, field, *monitor_);
+      if (needs_label_scan(*model_, field)) scan_labels(workspace_->problem, objective_, point_, field, *monitor_);
+    }
+    if (objective_.value() < INFINITY) settle_discrete();
+  }
+
+  void minimize(Easing easing, Minimizer::Limits limits) {
+    objective_.ease(easing);
+    const bool is_energy = easing.rounding == 0 && easing.severity == 1 && !has_discrete_field(*model_);
+    const double offset = is_energy ? energy_ - objective_.value() : NAN;
+    minimizer_.run(limits, [&](double value) {
+      if (std::isfinite(offset)) monitor_->expect(value + offset);
+      monitor_->end_iteration();
+      return !monitor_->done();
+    });
+  }
+
+  double rounding(double share) const {
+    return any_term(*model_, &Relaxation::has_kinks) ? share * spread_of(point_) : 0;
+  }
+
+  void graduate() {
+    for (const double severity : {0.002, 0.01, 0.03, 0.06, 0.1, 0.15, 0.22, 0.3, 0.4, 0.5, 0.62, 0.75, 0.88}) {
+      if (!monitor_->done()) minimize({rounding(1e-2), severity}, {.steps = 12, .least_gain = 1e-5});
+    }
+    settle_discrete();
+  }
+
+  /// Kinks are sharpened in stages, until that no longer matters.
+  void descend() {
+    constexpr int most_stages = 7;
+    double share = 1e-2;
+    for (int stage = 0; stage < most_stages && !monitor_->done(); ++stage, share /= 8) {
+      const double before = energy_;
+      const Easing easing{.rounding = rounding(share)};
+      const bool is_rugged = any_term(*model_, &Relaxation::is_rugged);
+      minimize(easing, {.steps = easing.rounding > 0 ? 100 : 1000,
+                        .least_gain = is_rugged             ? 1e-5
+                                      : easing.rounding > 0 ? 1e-7
+                                                            : 1e-9});
+      settle_discrete();
+      if (easing.rounding == 0 || (stage > 0 && before - energy_ < (is_rugged ? 1e-3 : 1e-5) * std::abs(energy_)))
+        return;
+    }
+  }
+
+  Workspace* workspace_;
+  const Description* model_;
+  Monitor* monitor_;
+  Labeling point_;
+  Objective objective_;
+  Minimizer minimizer_;
+  double energy_ = INFINITY;  ///< of the point, when it was last offered
+};
+
+}  // namespace
+
+std::vector<std::string> describe_newton(const Description& model) {
+  std::vector<std::string> steps;
+  for (int index = 0; index < std::ssize(model.fields); ++index) {
+    const FieldDescription& field = model.fields[index];
+    if (is_transform(field))
+      steps.push_back(fmt::format("a start for '{}' from fits to small random subsets", field.name));
+    if (needs_label_scan(model, index))
+      steps.push_back(fmt::format("a start for '{}' from a lattice of labels, since its costs are rugged", field.name));
+  }
+  if (steps.empty() && any_term(model, &Relaxation::is_robust))
+    steps.emplace_back("graduated non-convexity, since the energy is robust");
+  const bool is_convex = !any_term(model, &Relaxation::is_convex, false) && !has_discrete_field(model) &&
+                         std::ranges::none_of(model.fields, is_transform);
+  steps.push_back(fmt::format("Gauss-Newton steps{}, toward {}",
+                              has_discrete_field(model) ? " in turn with the discrete solvers" : "",
+                              is_convex ? "the global minimum, since the energy is convex" : "a local minimum"));
+  return steps;
+}
+
+void run_newton(Workspace& workspace) {
+  for (const std::string& step : describe_newton(workspace.problem.model())) workspace.monitor.log_step("newton", step);
+  ContinuousRun(workspace).run();
+}
+
+}  // namespace mrfc

@@ -1,0 +1,17 @@
+// A global start for a bounded field whose own costs have many local minima, as those of optical flow do.
+#pragma once
+
+#include "runtime/solvers/continuous/objective.h"
+#include "runtime/solvers/monitor.h"
+
+namespace mrfc {
+
+/// Whether the field is bounded, has at most three components, and is read by a rugged term.
+bool needs_label_scan(const Description& model, int field);
+
+/// Tries a lattice of labels at all sites at once, averages each one's costs over neighborhoods, and gives each site
+/// the label that does best around it. `point` is the objective's.
+void scan_labels(const Problem& problem, const Objective& objective, Labeling& point, int field,
+                 const Monitor& monitor);
+
+}  // namespace mrfc

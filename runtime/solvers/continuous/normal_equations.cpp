@@ -1,0 +1,114 @@
+#include "runtime/solvers/continuous/normal_equations.h"
+
+#include <Eigen/IterativeLinearSolvers>
+#include <Eigen/SparseCholesky>
+#include <algorithm>
+#include <utility>
+
+namespace mrfc {
+namespace {
+
+using Sparse = Eigen::SparseMatrix<double>;
+
+Eigen::Map<const Eigen::VectorXd> view(const Vector& vector) { return {vector.data(), std::ssize(vector)}; }
+
+}  // namespace
+
+struct NormalEquations::State {
+  const Objective* objective;
+  Sparse matrix;  ///< its lower triangle
+  std::vector<bool> is_blocked;
+  Eigen::SimplicialLDLT<Sparse> factors;
+  bool is_direct = false;
+  bool is_first_solve = true;
+
+  void go_direct() {
+    is_direct = true;
+    factors.analyzePattern(matrix);
+  }
+};
+
+NormalEquations::NormalEquations(const Objective& objective) : state_(new State{&objective}) {
+  const int size = objective.unknowns();
+  std::vector<Eigen::Triplet<double>> entries;
+  entries.reserve(size);
+  for (int unknown = 0; unknown < size; ++unknown) entries.emplace_back(unknown, unknown, 0);
+  objective.linearize([&](const Objective::Patch& patch) {
+    for (const int row : patch.unknowns) {
+      for (const int column : patch.unknowns) {
+        if (row > column) entries.emplace_back(row, column, 0);
+      }
+    }
+  });
+  state_->matrix.resize(size, size);
+  state_->matrix.setFromTriplets(entries.begin(), entries.end());
+  constexpr int small_system = 4000;
+  if (size <= small_system) state_->go_direct();
+}
+
+NormalEquations::~NormalEquations() = default;
+
+Vector NormalEquations::assemble() {
+  Sparse& matrix = state_->matrix;
+  matrix.coeffs().setZero();
+  Vector slopes(matrix.rows());
+  state_->objective->linearize([&](const Objective::Patch& patch) {
+    const std::size_t count = patch.unknowns.size();
+    for (std::size_t a = 0; a < count; ++a) {
+      slopes[patch.unknowns[a]] += patch.slopes[a];
+      for (std::size_t b = 0; b < count; ++b) {
+        if (patch.unknowns[a] < patch.unknowns[b]) continue;
+        double sum = 0;
+        for (std::size_t row = 0; row < patch.rows.size(); row += count)
+          sum += patch.rows[row + a] * patch.rows[row + b];
+        if (sum != 0) matrix.coeffRef(patch.unknowns[a], patch.unknowns[b]) += sum;
+      }
+    }
+  });
+  const std::vector<bool>& is_blocked = state_->is_blocked;
+  state_->objective->block(slopes, state_->is_blocked);
+  for (int column = 0; column < matrix.cols(); ++column) {
+    for (Sparse::InnerIterator entry(matrix, column); entry; ++entry) {
+      if (entry.row() != column && (is_blocked[entry.row()] || is_blocked[column])) entry.valueRef() = 0;
+    }
+  }
+  return slopes;
+}
+
+double NormalEquations::curvature_along(const Vector& step) const {
+  return view(step).dot(state_->matrix.selfadjointView<Eigen::Lower>() * view(step));
+}
+
+Vector NormalEquations::solve(const Vector& right, double damping, double shift) {
+  State& state = *state_;
+  Sparse damped = state.matrix;
+  const double typical = damped.diagonal().mean() + shift;
+  for (int unknown = 0; unknown < damped.rows(); ++unknown) {
+    // An unknown that no residual reaches still needs a scale.
+    double& entry = damped.coeffRef(unknown, unknown);
+    entry = entry + shift > 0 ? entry * (1 + damping) + shift : typical > 0 ? typical : 1;
+  }
+  Vector solution(right.size());
+  Eigen::Map<Eigen::VectorXd> result(solution.data(), std::ssize(solution));
+  if (!state.is_direct) {
+    Eigen::ConjugateGradient<Sparse> iterative(damped);
+    result = iterative.setTolerance(1e-3).setMaxIterations(150).solve(view(right));
+    // A system that is stiff from the start, as a thin plate's is, will stay so.
+    constexpr int largest_factored = 600000;
+    const bool is_stiff = std::exchange(state.is_first_solve, false) && iterative.info() != Eigen::Success;
+    if (is_stiff && damped.rows() <= largest_factored) state.go_direct();
+  }
+  if (state.is_direct) {
+    state.factors.factorize(damped);
+    if (state.factors.info() == Eigen::Success) result = state.factors.solve(view(right));
+  }
+  for (std::size_t unknown = 0; unknown < solution.size(); ++unknown)
+    solution[unknown] = state.is_blocked[unknown] ? 0 : solution[unknown];
+  return solution;
+}
+
+std::int64_t NormalEquations::bytes() const {
+  return 2 * state_->matrix.nonZeros() * std::int64_t{sizeof(double) + sizeof(int)};
+}
+
+}  // namespace mrfc

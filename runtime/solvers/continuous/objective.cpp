@@ -1,0 +1,183 @@
+#include "runtime/solvers/continuous/objective.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+
+#include "runtime/support/memory.h"
+
+namespace mrfc {
+
+void CliqueList::append(const CliqueList& other, std::int64_t k) {
+  cliques.insert(cliques.end(), &other.cliques[k * width], &other.cliques[k * width] + width);
+  std::ranges::copy(other.slots_of(k), std::back_inserter(slots));
+}
+
+std::vector<CliqueList> list_continuous_cliques(const Problem& problem) {
+  std::vector<CliqueList> lists;
+  double bytes = 0;
+  for (int term = 0; term < std::ssize(problem.model().terms); ++term) {
+    if (!problem.model().terms[term].relaxation) continue;
+    const int arity = problem.slots_per_clique(term);
+    constexpr double bytes_per_member = 200;  // with its share of the curvature
+    require_memory(bytes += bytes_per_member * arity * static_cast<double>(problem.cliques(term).size()),
+                   "the continuous solver");
+    CliqueList& list = lists.emplace_back(CliqueList{.term = term, .arity = arity});
+    problem.cliques(term).for_each_block([&](const CliqueBlock& block) {
+      CliqueList found{term, list.width = block.stride, arity, {block[0], block[block.count]}};
+      problem.find_members(term, block, found.slots);
+      for (int k = 0; k < block.count; ++k) {
+        if (found.slots_of(k)[0] != kernel::no_clique) list.append(found, k);
+      }
+    });
+  }
+  return lists;
+}
+
+Objective::Objective(const Problem& problem, std::vector<CliqueList> lists, Labeling& point)
+    : problem_(&problem),
+      lists_(std::move(lists)),
+      point_(&point),
+      field_start_{0},
+      params_(problem.model().params),
+      data_(problem.data()) {
+  data_.params = params_.data();
+  for (const FieldDescription& field : problem.model().fields) {
+    const std::size_t components = point[charts_.size()].values.size();
+    const Chart& chart = charts_.emplace_back(field);
+    const std::int64_t end =
+        field_start_.back() +
+        static_cast<std::int64_t>(components == 0 ? 0 : components / chart.size() * chart.freedom());
+    require_countable(end, field.location, field.name, "unknowns");
+    field_start_.push_back(static_cast<int>(end));
+  }
+  read_labels();
+}
+
+void Objective::ease(Easing easing) {
+  std::ranges::copy(std::array{easing.rounding, easing.severity}, params_.end() - 2);
+}
+
+void Objective::read_labels() {
+  labels_.resize(lists_.size());
+  for (std::size_t list = 0; list < lists_.size(); ++list) {
+    const std::vector<Member>& members = term_of(list).members;
+    labels_[list].clear();
+    for (std::size_t k = 0; k < lists_[list].slots.size(); ++k) {
+      labels_[list].push_back(
+          label_at(problem_->model(), *point_, members[k % members.size()].field, lists_[list].slots[k]));
+    }
+  }
+}
+
+kernel::Batch Objective::batch(std::size_t list, std::int64_t first, int count) const {
+  const CliqueList& own = lists_[list];
+  return {own.cliques.data() + first * own.width, own.width, labels_[list].data() + first * own.arity, own.arity,
+          count};
+}
+
+void Objective::costs(std::size_t list, std::vector<double>& out) const {
+  const kernel::Function& function = problem_->function(term_of(list).relaxation->function);
+  out.resize(lists_[list].size());
+  kernel::Fault any;
+  function.evaluate(data_, batch(list, 0, lists_[list].size()), out.data(), any);
+  for (std::int64_t k = 0; k < std::ssize(out); ++k) {
+    kernel::Fault own;
+    if (any.raised) function.evaluate(data_, batch(list, k, 1), &out[k], own);
+    if (own.raised || !(out[k] > -INFINITY)) out[k] = INFINITY;
+  }
+}
+
+double Objective::value() const {
+  long double sum = 0;
+  std::vector<double> each;
+  for (std::size_t list = 0; list < lists_.size(); ++list) {
+    costs(list, each);
+    sum = std::accumulate(each.begin(), each.end(), sum);
+  }
+  return static_cast<double>(sum);
+}
+
+const double* Objective::pull_back(std::size_t list, std::int64_t k, const double* slopes,
+                                   std::vector<double>& out) const {
+  const CliqueList& own = lists_[list];
+  for (int member = 0; member < own.arity; ++member) {
+    const Chart& chart = charts_[term_of(list).members[member].field];
+    if (chart.size() > 0 && own.slots_of(k)[member] != kernel::no_slot) {
+      out.resize(out.size() + chart.freedom());
+      chart.pull_back(labels_[list][k * own.arity + member].values, slopes, &out[out.size() - chart.freedom()]);
+    }
+    slopes += chart.size();
+  }
+  return slopes;
+}
+
+void Objective::linearize(const std::function<void(const Patch&)>& visit) const {
+  constexpr int block_size = 256;
+  Patch patch;
+  std::vector<double> outputs;
+  for (std::size_t list = 0; list < lists_.size(); ++list) {
+    const CliqueList& own = lists_[list];
+    const TermDescription& term = term_of(list);
+    const Relaxation& relaxation = *term.relaxation;
+    std::size_t components = 0;
+    for (const Member& member : term.members) components += charts_[member.field].size();
+    const std::size_t stride = (1 + components) * (1 + relaxation.residuals);
+    outputs.resize(stride * block_size);
+    for (int k = 0; k < own.size(); ++k) {
+      if (k % block_size == 0)
+        problem_->function(relaxation.function)
+            .linearize(data_, batch(list, k, std::min(block_size, own.size() - k)), outputs.data());
+      patch.unknowns.clear();
+      patch.slopes.clear();
+      patch.rows.clear();
+      for (int member = 0; member < own.arity; ++member) {
+        const int field = term.members[member].field;
+        const int slot = own.slots_of(k)[member];
+        for (int step = 0; slot != kernel::no_slot && step < charts_[field].freedom(); ++step) {
+          patch.unknowns.push_back(field_start_[field] + slot * charts_[field].freedom() + step);
+        }
+      }
+      const double* next = pull_back(list, k, &outputs[k % block_size * stride + 1], patch.slopes);
+      for (int residual = 0; residual < relaxation.residuals; ++residual, next += 1 + components) {
+        if (!(*next > 0)) continue;
+        pull_back(list, k, next + 1, patch.rows);
+        const double scale = std::sqrt(2 * *next);
+        for (double& entry : std::span(patch.rows).last(patch.unknowns.size())) entry *= scale;
+      }
+      // Where a derivative is infinite, the clique says nothing, and the line search keeps the step honest.
+      const auto is_finite = [](double entry) { return std::isfinite(entry); };
+      if (!std::ranges::all_of(patch.slopes, is_finite)) std::ranges::fill(patch.slopes, 0);
+      if (!std::ranges::all_of(patch.rows, is_finite)) patch.rows.clear();
+      visit(patch);
+    }
+  }
+}
+
+void Objective::block(std::span<double> slopes, std::vector<bool>& is_blocked) const {
+  is_blocked.assign(slopes.size(), false);
+  for (std::size_t field = 0; field < charts_.size(); ++field) {
+    const Chart& chart = charts_[field];
+    const double* label = (*point_)[field].values.data();
+    for (int unknown = field_start_[field]; unknown < field_start_[field + 1]; label += chart.size()) {
+      for (int k = 0; k < chart.freedom(); ++k, ++unknown) {
+        is_blocked[unknown] = chart.is_blocked(label, k, slopes[unknown]);
+        if (is_blocked[unknown]) slopes[unknown] = 0;
+      }
+    }
+  }
+}
+
+void Objective::move(const Labeling& from, std::span<const double> step, double share) {
+  for (std::size_t field = 0; field < charts_.size(); ++field) {
+    const Chart& chart = charts_[field];
+    std::size_t at = 0;
+    for (int unknown = field_start_[field]; unknown < field_start_[field + 1];
+         unknown += chart.freedom(), at += chart.size()) {
+      chart.move(&from[field].values[at], &step[unknown], share, &(*point_)[field].values[at]);
+    }
+  }
+}
+
+}  // namespace mrfc

@@ -1,0 +1,81 @@
+// The relaxed energy of a set of cliques, as a function of their continuous labels.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "runtime/model/labeling.h"
+#include "runtime/solvers/continuous/chart.h"
+
+namespace mrfc {
+
+/// Cliques of one term that has a relaxation.
+struct CliqueList {
+  int term = none;
+  int width = 0;  ///< of a clique
+  int arity = 0;
+  std::vector<int> cliques;
+  std::vector<int> slots;  ///< of each one's members
+
+  int size() const { return static_cast<int>(slots.size()) / arity; }
+  std::span<const int> slots_of(std::int64_t k) const { return {&slots[k * arity], static_cast<std::size_t>(arity)}; }
+  /// Appends one of `other`'s cliques.
+  void append(const CliqueList& other, std::int64_t k);
+};
+
+/// All the cliques that read a continuous label.
+std::vector<CliqueList> list_continuous_cliques(const Problem& problem);
+
+/// How far the function is from the spec's. The default is not at all.
+struct Easing {
+  double rounding = 0;  ///< the width of a kink, in the units of its residual
+  double severity = 1;  ///< of robust functions; they near a convex one as it falls to 0
+};
+
+class Objective {
+ public:
+  /// `point` must outlive the objective, and keep its storage.
+  Objective(const Problem& problem, std::vector<CliqueList> lists, Labeling& point);
+
+  const std::vector<CliqueList>& lists() const { return lists_; }
+  const Labeling& point() const { return *point_; }
+  void ease(Easing easing);
+  /// Call after changing a discrete label of the point.
+  void read_labels();
+
+  /// One for each clique of a list. A cost that faults or is NaN is infinite.
+  void costs(std::size_t list, std::vector<double>& out) const;
+  double value() const;
+
+  /// The numbers in a step.
+  int unknowns() const { return field_start_.back(); }
+  /// A clique's cost near the point: its slopes along some unknowns, and rows J for which J'J stands in for its
+  /// curvature. That is Gauss-Newton's approximation, with robust functions replaced by weights.
+  struct Patch {
+    std::vector<int> unknowns;
+    std::vector<double> slopes;
+    std::vector<double> rows;
+  };
+  void linearize(const std::function<void(const Patch&)>& visit) const;
+  /// Zeroes the slopes that a bound blocks, and marks them.
+  void block(std::span<double> slopes, std::vector<bool>& is_blocked) const;
+  /// Puts the point `share` of a step away from `from`.
+  void move(const Labeling& from, std::span<const double> step, double share);
+
+ private:
+  kernel::Batch batch(std::size_t list, std::int64_t first, int count) const;
+  const TermDescription& term_of(std::size_t list) const { return problem_->model().terms[lists_[list].term]; }
+  /// Appends the slopes along each unknown of a clique, from those along its components. Returns the latter's end.
+  const double* pull_back(std::size_t list, std::int64_t k, const double* slopes, std::vector<double>& out) const;
+
+  const Problem* problem_;
+  std::vector<CliqueList> lists_;
+  Labeling* point_;
+  std::vector<Chart> charts_;
+  std::vector<int> field_start_;
+  std::vector<std::vector<kernel::Label>> labels_;  ///< by list
+  std::vector<double> params_;
+  kernel::Data data_;
+};
+
+}  // namespace mrfc

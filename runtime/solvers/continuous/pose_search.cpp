@@ -1,0 +1,247 @@
+#include "runtime/solvers/continuous/pose_search.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "runtime/solvers/continuous/minimizer.h"
+
+namespace mrfc {
+namespace {
+
+struct Pose {
+  Vector matrix;
+  Vector costs;              ///< of each piece of evidence
+  std::vector<int> options;  ///< the one that gives each cost
+};
+
+/// The cliques of one term, with all their transforms tied to one. An option is a label of the term's discrete member.
+class Evidence {
+ public:
+  Evidence(const Problem& problem, const CliqueList& list, int field) : problem_(&problem), all_(list), field_(field) {
+    const Description& model = problem.model();
+    point_.resize(model.fields.size());
+    for (int member = 0; member < list.arity; ++member) {
+      const int own = model.terms[list.term].members[member].field;
+      if (own == field) {
+        for (int k = 0; k < list.size(); ++k) sites_.push_back(list.slots_of(k)[member]);
+      } else {
+        options_ = std::max(options_, static_cast<int>(model.fields[own].label_count));
+      }
+    }
+    // Each clique gets a slot of its own in the discrete fields, and shares slot 0 in the field of transforms.
+    for (std::size_t entry = 0; entry < all_.slots.size(); ++entry) {
+      const int own = model.terms[list.term].members[entry % list.arity].field;
+      all_.slots[entry] = own == field ? 0 : static_cast<int>(entry) / list.arity;
+      if (own != field) point_[own].indices.resize(list.size());
+    }
+    point_[field].values.resize(element_count(model.fields[field].label_shape));
+    whole_.emplace(problem, std::vector{all_}, point_);
+  }
+
+  int size() const { return all_.size(); }
+  int site_of(int k) const { return sites_[k]; }
+
+  Pose judge(const Vector& matrix) {
+    std::ranges::copy(matrix, point_[field_].values.begin());
+    Pose pose{matrix, Vector(size(), INFINITY), std::vector<int>(size())};
+    for (int option = 0; option < options_; ++option) {
+      choose(std::vector(size(), option));
+      whole_->read_labels();
+      whole_->costs(0, costs_);
+      for (int k = 0; k < size(); ++k) {
+        if (costs_[k] >= pose.costs[k]) continue;
+        pose.costs[k] = costs_[k];
+        pose.options[k] = option;
+      }
+    }
+    return pose;
+  }
+
+  Vector fit(const Vector& start, const std::vector<int>& subset, const std::vector<int>& options, Easing easing) {
+    CliqueList chosen{all_.term, all_.width, all_.arity};
+    for (const int k : subset) chosen.append(all_, k);
+    std::ranges::copy(start, point_[field_].values.begin());
+    choose(options);
+    Objective objective(*problem_, {std::move(chosen)}, point_);
+    objective.ease(easing);
+    Minimizer(objective).run({.steps = 25, .least_gain = 1e-4});
+    return point_[field_].values;
+  }
+
+  /// The option under which the costs depend most on the transform: that of an inlier.
+  int telling_option(const Vector& matrix) {
+    std::ranges::copy(matrix, point_[field_].values.begin());
+    Vector strengths(options_);
+    for (int option = 0; option < options_; ++option) {
+      choose(std::vector(size(), option));
+      whole_->read_labels();
+      whole_->linearize([&](const Objective::Patch& patch) {
+        strengths[option] += std::inner_product(patch.slopes.begin(), patch.slopes.end(), patch.slopes.begin(), 0.0);
+      });
+    }
+    return static_cast<int>(std::ranges::max_element(strengths) - strengths.begin());
+  }
+
+ private:
+  void choose(const std::vector<int>& options) {
+    for (std::size_t field = 0; field < point_.size(); ++field) {
+      const auto last = static_cast<int>(problem_->model().fields[field].label_count) - 1;
+      for (std::size_t k = 0; k < point_[field].indices.size(); ++k)
+        point_[field].indices[k] = std::min(options[k], last);
+    }
+  }
+
+  const Problem* problem_;
+  CliqueList all_;
+  int field_;
+  std::vector<int> sites_;
+  int options_ = 1;
+  Labeling point_;
+  std::optional<Objective> whole_;
+  Vector costs_;
+};
+
+/// What a pose saves on costs that others already reach.
+double gain_over(const Pose& pose, const Vector& reached) {
+  double gain = 0;
+  for (std::size_t k = 0; k < reached.size(); ++k) gain += std::max(reached[k] - pose.costs[k], 0.0);
+  return gain;
+}
+
+class PoseSearch {
+ public:
+  PoseSearch(const Problem& problem, const CliqueList& list, int field, const Vector& start, const Monitor& monitor)
+      : field_(&problem.model().fields[field]),
+        chart_(*field_),
+        evidence_(problem, list, field),
+        monitor_(&monitor),
+        random_(monitor.options().seed.value_or(0)),
+        start_(start),
+        telling_(evidence_.size(), evidence_.telling_option(start)) {}
+
+  const Evidence& evidence() const { return evidence_; }
+
+  std::vector<Pose> find(bool wants_several) {
+    std::vector<Pose> found{evidence_.judge(start_)};
+    Vector reached = found[0].costs;
+    for (double& cost : reached) cost = std::min(cost, 1e100);
+    constexpr std::size_t most_poses = 9;
+    for (double first_gain = 0; found.size() < most_poses;) {
+      const Pose pose = best_addition(reached);
+      const double gain = gain_over(pose, reached);
+      first_gain = std::max(first_gain, gain);
+      if (gain <= 0.1 * first_gain) break;
+      std::ranges::transform(reached, pose.costs, reached.begin(), [](double a, double b) { return std::min(a, b); });
+      found.push_back(pose);
+      if (!wants_several) break;
+    }
+    return found;
+  }
+
+ private:
+  /// The start, turned at random so that no rotation is out of reach.
+  Vector random_start() {
+    if (field_->group > TransformGroup::similarity) return start_;
+    const std::int64_t dim = field_->label_shape[0] - 1;
+    Vector step(chart_.freedom());
+    for (std::int64_t k = 0; k < dim * (dim - 1) / 2; ++k) step[k] = 2 * std::tan(3 * (random_.share() - 0.5));
+    Vector matrix(start_.size());
+    chart_.move(start_.data(), step.data(), 1, matrix.data());
+    if (field_->group == TransformGroup::orthogonal && random_.below(2) == 0) {
+      for (std::int64_t column = 0; column < dim; ++column) matrix[column] = -matrix[column];
+    }
+    return matrix;
+  }
+
+  Pose best_addition(const Vector& reached) {
+    const std::int64_t dim = field_->label_shape[0] - 1;
+    const auto subset_size = static_cast<int>(std::max<std::int64_t>(
+        (chart_.freedom() + dim - 1) / dim, dim - (field_->group == TransformGroup::orthogonal)));
+    // Enough to draw ten clean subsets where three in ten of what is left to explain are right.
+    const double trials = std::min(10 / std::pow(0.3, subset_size), 2000.0);
+    std::vector<int> open(evidence_.size());
+    std::iota(open.begin(), open.end(), 0);
+    const double typical = std::accumulate(reached.begin(), reached.end(), 0.0) / evidence_.size();
+    std::erase_if(open, [&](int k) { return reached[k] < 0.9 * typical && reached[k] < typical; });
+    Pose best{start_, reached};
+    double best_gain = 0;
+    for (int trial = 0; trial < trials && !open.empty() && !monitor_->out_of_time(); ++trial) {
+      std::vector<int> subset(subset_size);
+      for (int& k : subset) k = open[random_.below(open.size())];
+      Pose pose =
+          evidence_.judge(evidence_.fit(random_start(), subset, telling_, {.rounding = 1e-3, .severity = 1e-9}));
+      if (gain_over(pose, reached) <= 0.3 * best_gain) continue;
+      pose = refine(std::move(pose), reached);
+      if (const double gain = gain_over(pose, reached); gain > best_gain) {
+        best_gain = gain;
+        best = std::move(pose);
+      }
+    }
+    return best;
+  }
+
+  /// Fits to the evidence that the pose explains, for as long as that gains.
+  Pose refine(Pose pose, const Vector& reached) {
+    constexpr int most_rounds = 8;
+    for (int round = 0; round < most_rounds; ++round) {
+      std::vector<int> explained;
+      for (int k = 0; k < evidence_.size(); ++k) {
+        if (pose.costs[k] < reached[k]) explained.push_back(k);
+      }
+      Pose next = evidence_.judge(evidence_.fit(pose.matrix, explained, pose.options, {.rounding = 1e-3}));
+      if (gain_over(next, reached) <= 1.001 * gain_over(pose, reached)) break;
+      pose = std::move(next);
+    }
+    return pose;
+  }
+
+  const FieldDescription* field_;
+  Chart chart_;
+  Evidence evidence_;
+  const Monitor* monitor_;
+  Random random_;
+  Vector start_;
+  std::vector<int> telling_;
+};
+
+/// The longest list whose cliques read one transform of the field, and no other continuous label.
+const CliqueList* find_evidence(const Description& model, const std::vector<CliqueList>& lists, int field) {
+  const CliqueList* longest = nullptr;
+  for (const CliqueList& list : lists) {
+    const std::vector<Member>& members = model.terms[list.term].members;
+    const auto is_continuous = [&](const Member& member) { return !model.fields[member.field].is_discrete(); };
+    const bool fits =
+        std::ranges::count_if(members, is_continuous) == 1 && std::ranges::count(members, field, &Member::field) == 1;
+    if (fits && list.size() > (longest ? longest->size() : 0)) longest = &list;
+  }
+  return longest;
+}
+
+}  // namespace
+
+void search_poses(const Problem& problem, const std::vector<CliqueList>& lists, Labeling& point, int field,
+                  const Monitor& monitor) {
+  const CliqueList* list = find_evidence(problem.model(), lists, field);
+  if (!list) return;
+  Vector& values = point[field].values;
+  const std::int64_t size = element_count(problem.model().fields[field].label_shape);
+  const std::int64_t sites = std::ssize(values) / size;
+  PoseSearch search(problem, *list, field, {values.begin(), values.begin() + size}, monitor);
+  const std::vector<Pose> poses = search.find(sites > 1);
+  Vector least(sites, INFINITY);
+  // The first one found explains the most, so it takes the ties. The start comes last.
+  for (std::size_t turn = 1; turn <= poses.size(); ++turn) {
+    const Pose& pose = poses[turn % poses.size()];
+    Vector costs(sites);
+    for (int k = 0; k < search.evidence().size(); ++k)
+      costs[std::max(search.evidence().site_of(k), 0)] += pose.costs[k];
+    for (std::int64_t site = 0; site < sites; ++site) {
+      if (costs[site] >= least[site]) continue;
+      least[site] = costs[site];
+      std::ranges::copy(pose.matrix, &values[site * size]);
+    }
+  }
+}
+
+}  // namespace mrfc
