@@ -1,4 +1,4 @@
-add_library(mrfc_samples STATIC samples.cpp)
+add_library(mrfc_samples STATIC samples.cpp continuous_samples.cpp)
 target_link_libraries(mrfc_samples PUBLIC mrfc)
 
 add_executable(solve_sample solve_sample.cpp)

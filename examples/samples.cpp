@@ -4,9 +4,9 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
-#include <numbers>
-#include <random>
 #include <vector>
+
+#include "scene.h"
 
 namespace samples {
 namespace {
@@ -15,26 +15,9 @@ constexpr int height = 240;
 constexpr int width = 320;
 constexpr int channels = 3;
 
-/// The standard distributions differ between platforms.
-class Noise {
- public:
-  int below(int count) { return static_cast<int>(engine_() % count); }
-  double normal() { return std::sqrt(-2 * std::log(share())) * std::cos(2 * std::numbers::pi * share()); }
-
- private:
-  double share() { return static_cast<double>(engine_()) / std::minstd_rand::modulus; }
-
-  std::minstd_rand engine_;
-};
-
-/// `value(y, x)` for each pixel, in raster order.
 template <class Value>
 mrfc::Array image(Value value) {
-  std::vector<decltype(value(0, 0))> values;
-  for (int y = 0; y < height; ++y) {
-    for (int x = 0; x < width; ++x) values.push_back(value(y, x));
-  }
-  return {{height, width}, std::move(values)};
+  return raster(height, width, value);
 }
 
 template <class Value>
@@ -45,14 +28,6 @@ mrfc::Array color_image(Value value) {
       values.push_back(static_cast<std::uint8_t>(std::clamp<double>(value(pixel / width, pixel % width, c), 0, 255)));
   }
   return {{height, width, channels}, std::move(values)};
-}
-
-double from_ball(int y, int x) { return std::hypot(y - 130, x - 210) / 70; }
-
-/// The scene: a wall (0), with a ball (1) and a board (2) in front of it.
-int object_at(int y, int x) {
-  if (from_ball(y, x) < 1) return 1;
-  return y >= 40 && y < 170 && x >= 40 && x < 120 ? 2 : 0;
 }
 
 int disparity(int y, int x) {
@@ -125,12 +100,16 @@ Sample contours() {
 
 }  // namespace
 
-const std::map<std::string, Sample (*)()>& makers() {
-  static const std::map<std::string, Sample (*)()> all{
-      {"contours", contours}, {"edges", edges},     {"occlusion", [] { return stereo_pair(visible_disparity); }},
-      {"regions", regions},   {"restore", restore}, {"stereo", [] { return stereo_pair(disparity); }},
+const Makers& makers() {
+  static const Makers all = with_continuous({
+      {"contours", contours},
+      {"edges", edges},
+      {"occlusion", [] { return stereo_pair(visible_disparity); }},
+      {"regions", regions},
+      {"restore", restore},
+      {"stereo", [] { return stereo_pair(disparity); }},
       {"textures", textures},
-  };
+  });
   return all;
 }
 
@@ -138,11 +117,22 @@ double share_correct(const Sample& sample, const mrfc::Arrays& labels) {
   double correct = 0;
   double count = 0;
   for (const auto& [field, truth] : sample.truth) {
+    if (truth.is_real()) continue;
     for (std::int64_t site = 0; site < truth.size(); ++site)
       correct += labels.at(field).at(site) == truth.at(site) ? 1 : 0;
     count += static_cast<double>(truth.size());
   }
   return correct / count;
+}
+
+double mean_error(const Sample& sample, const mrfc::Arrays& labels) {
+  double error = 0;
+  double count = 0;
+  for (const auto& [field, truth] : sample.truth) {
+    for (std::int64_t k = 0; truth.is_real() && k < truth.size(); ++k, ++count)
+      error += std::abs(labels.at(field).at(k) - truth.at(k));
+  }
+  return error / count;
 }
 
 }  // namespace samples

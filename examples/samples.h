@@ -14,9 +14,14 @@ struct Sample {
 };
 
 /// By the name of the model. A sample is the same every time.
-const std::map<std::string, Sample (*)()>& makers();
+using Makers = std::map<std::string, Sample (*)()>;
+const Makers& makers();
+/// Adds those of the models with continuous labels.
+Makers with_continuous(Makers makers);
 
-/// The share of all sites whose label is the true one.
+/// The share of the discrete labels that are the true ones. NaN if there are none.
 double share_correct(const Sample& sample, const mrfc::Arrays& labels);
+/// How far the components of the continuous labels are from the true ones. NaN if there are none.
+double mean_error(const Sample& sample, const mrfc::Arrays& labels);
 
 }  // namespace samples

@@ -29,9 +29,13 @@ int main(int argc, char** argv) try {
   const mrfc::Model model = mrfc::load(argv[1]).value();
   const mrfc::Solution solution = model.solve(sample.inputs).value();
 
-  std::cout << "Through the API: energy " << std::lround(solution.summary.energy.total) << ", and "
-            << std::round(1000 * samples::share_correct(sample, solution.fields)) / 10
-            << "% of the labels are right.\n";
+  std::cout << "Through the API: energy " << solution.summary.energy.total << '\n';
+  if (const double share = samples::share_correct(sample, solution.fields); !std::isnan(share)) {
+    std::cout << std::round(1000 * share) / 10 << "% of the discrete labels are right.\n";
+  }
+  if (const double error = samples::mean_error(sample, solution.fields); !std::isnan(error)) {
+    std::cout << "The continuous labels are off by " << error << " on average.\n";
+  }
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what();

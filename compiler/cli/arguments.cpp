@@ -47,7 +47,7 @@ CLI::App& add_command(CLI::App& app, Arguments& arguments, Verb verb, const std:
   CLI::App& command = *app.add_subcommand(name, help);
   command.callback([&arguments, verb] { arguments.verb = verb; });
   command.add_option("spec", arguments.spec, "The spec, a YAML file")->required()->type_name("FILE");
-  add_named(command, "-i,--input", arguments.inputs, "NAME=FILE", "An input, as .png or .npy");
+  add_named(command, "-i,--input", arguments.inputs, "NAME=FILE", "An input, as .png, .npy, .tif or .pfm");
   add_named(command, "--set", arguments.params, "NAME=VALUE", "A new value for a param");
   command.add_option("--cpu", arguments.compile.cpu, "Compile for x86-64, or for x86-64-v2 to -v4")->type_name("LEVEL");
   command.add_option("--threads", arguments.solve.threads, "Threads to use (default: one for each core)")
@@ -58,7 +58,7 @@ CLI::App& add_command(CLI::App& app, Arguments& arguments, Verb verb, const std:
 
 void add_run_options(CLI::App& run, Arguments& arguments) {
   SolveOptions& options = arguments.solve;
-  add_named(run, "-o,--output", arguments.outputs, "FIELD=FILE", "Write a field's labels exactly, as .png or .npy");
+  add_named(run, "-o,--output", arguments.outputs, "FIELD=FILE", "Write a field's labels, in any of those formats");
   run.add_option("--view", arguments.picture, "Draw the first field in color, to look at")->type_name("FILE.png");
   add_named(run, "--init", arguments.labels, "FIELD=FILE", "Labels to start from; the result is no worse");
   run.add_option("--solver", options.solver,

@@ -81,13 +81,15 @@ class Relaxer {
   Expr mul(Expr a, Expr b) const { return ir_.make(Op::mul, {a, b}); }
   Expr root(Expr x) const { return ir_.make(Op::sqrt, {x}); }
 
-  /// min(value, cap), but smooth between severity * cap and cap / severity.
+  /// min(value, cap), but smooth between severity * cap and cap / severity. At the least severity there is no cap.
   Expr shoulder(Expr value, Expr cap) const {
     const Expr within =
         ir_.both(ir_.make(Op::less, {mul(severity_, cap), value}), ir_.make(Op::less, {mul(severity_, value), cap}));
     const Expr bent = sub(mul(ir_.real(2), root(mul(severity_, mul(cap, value)))), mul(severity_, add(cap, value)));
     const Expr is_bent = ir_.both(ir_.make(Op::less, {ir_.real(0), cap}), within);
-    return ir_.select(is_bent, ir_.make(Op::div, {bent, sub(ir_.real(1), severity_)}), ir_.make(Op::min, {value, cap}));
+    const Expr eased =
+        ir_.select(is_bent, ir_.make(Op::div, {bent, sub(ir_.real(1), severity_)}), ir_.make(Op::min, {value, cap}));
+    return ir_.select(ir_.make(Op::less_equal, {severity_, ir_.real(Easing::least_severity)}), value, eased);
   }
 
   ir::Builder& ir_;

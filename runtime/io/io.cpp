@@ -4,8 +4,10 @@
 
 #include "runtime/io/file.h"
 #include "runtime/io/npy.h"
+#include "runtime/io/pfm.h"
 #include "runtime/io/picture.h"
 #include "runtime/io/png.h"
+#include "runtime/io/tiff.h"
 #include "runtime/support/error.h"
 #include "runtime/support/text.h"
 
@@ -14,15 +16,33 @@ namespace {
 
 namespace fs = std::filesystem;
 
-enum class Format { png, npy };
+struct Format {
+  const char* extension;
+  Array (*decode)(std::string_view, Palette);
+  std::string (*encode)(const Array&);
+};
 
-Format format_of(const fs::path& path) {
+template <Array (*Decode)(std::string_view)>
+Array without_palette(std::string_view bytes, Palette /*palette*/) {
+  return Decode(bytes);
+}
+
+constexpr Format formats[] = {
+    {".png", decode_png, [](const Array& array) { return encode_png(array); }},
+    {".npy", without_palette<decode_npy>, encode_npy},
+    {".tif", without_palette<decode_tiff>, encode_tiff},
+    {".tiff", without_palette<decode_tiff>, encode_tiff},
+    {".pfm", without_palette<decode_pfm>, encode_pfm},
+};
+
+const Format& format_of(const fs::path& path) {
   const std::string extension = lower_case(path.extension().string());
-  if (extension == ".png") return Format::png;
-  if (extension == ".npy") return Format::npy;
+  for (const Format& format : formats) {
+    if (extension == format.extension) return format;
+  }
   throw Error(extension.empty() ? "the name has no extension to tell its format by"
                                 : fmt::format("the format '{}' is not supported", extension),
-              "use .png or .npy");
+              "use .png, .npy, .tif or .pfm");
 }
 
 /// Runs `action`, and names the file in its errors.
@@ -38,14 +58,12 @@ auto on_file(const fs::path& path, Action action) -> Result<decltype(action())> 
 }  // namespace
 
 Result<Array> read_array(const fs::path& path, Palette palette) {
-  return on_file(path, [&] {
-    return format_of(path) == Format::png ? decode_png(read_file(path), palette) : decode_npy(read_file(path));
-  });
+  return on_file(path, [&] { return format_of(path).decode(read_file(path), palette); });
 }
 
 Result<Done> write_array(const fs::path& path, const Array& array) {
   return on_file(path, [&] {
-    write_file(path, format_of(path) == Format::png ? encode_png(array) : encode_npy(array));
+    write_file(path, format_of(path).encode(array));
     return Done{};
   });
 }
@@ -60,7 +78,7 @@ Result<Done> check_output_path(const fs::path& path) {
 
 Result<Done> write_picture(const fs::path& path, const Array& array) {
   return on_file(path, [&] {
-    if (format_of(path) != Format::png) throw Error("a picture is written as .png");
+    if (format_of(path).decode != decode_png) throw Error("a picture is written as .png");
     write_file(path, encode_picture(array));
     return Done{};
   });

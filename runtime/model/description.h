@@ -118,6 +118,14 @@ struct Diagram {
   bool is_uniform = false;                  ///< every clique has the same costs
 };
 
+/// How far a relaxation is from the spec's cost. The default is not at all.
+struct Easing {
+  static constexpr double least_severity = 1e-9;
+
+  double rounding = 0;  ///< the width of a kink, in the units of its residual
+  double severity = 1;  ///< of robust functions, which at the least are plain squares
+};
+
 /// The function that continuous solvers descend in place of a term's cost. The model's last two params are its Easing.
 struct Relaxation {
   int function = none;

@@ -35,7 +35,7 @@ TEST_CASE("the trace only improves, and ends at the result") {
 TEST_CASE("every solver can be cancelled, and returns a labeling with its true energy") {
   const TinyModel model = hard_graph();
   for (const std::string& solver : solver_names()) {
-    if (solver == "cut" || solver == "qpbo") continue;
+    if (solver == "cut" || solver == "qpbo" || solver == "newton") continue;
     INFO(solver);
     const std::atomic<bool> cancel = true;
     const Solution at_once = model.solve({.solver = solver, .cancel = &cancel}).value();

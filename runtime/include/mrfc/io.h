@@ -1,4 +1,4 @@
-// Arrays in files. The extension chooses the format: .png or .npy.
+// Arrays in files. The extension chooses the format: .png, .npy, .tif, .tiff or .pfm.
 #pragma once
 
 #include <filesystem>
@@ -17,7 +17,7 @@ enum class Palette {
 
 Result<Array> read_array(const std::filesystem::path& path, Palette palette = Palette::colors);
 
-/// Writes every value exactly, or fails and leaves any old file as it was.
+/// Writes every value exactly, or fails and leaves any old file as it was. Only .pfm rounds reals, to 32 bits.
 Result<Done> write_array(const std::filesystem::path& path, const Array& array);
 
 /// Fails where `write_array` would for reasons that the path alone shows.

@@ -44,8 +44,7 @@ Chart::Chart(const FieldDescription& field)
   freedom_ = static_cast<int>(generators_.size()) / size_;
 }
 
-void Chart::pull_back(const double* label, const double* slopes, double* out) const {
-  if (generators_.empty()) return void(std::copy_n(slopes, size_, out));
+double* Chart::pull_back_in_group(const double* label, const double* slopes, double* out) const {
   const Eigen::Index side = field_->label_shape[0];
   const Eigen::Map<const Matrix> transform(label, side, side);
   Matrix along = Eigen::Map<const Matrix>(slopes, side, side);
@@ -54,6 +53,7 @@ void Chart::pull_back(const double* label, const double* slopes, double* out) co
   const Matrix local = transform.transpose().lazyProduct(along);
   for (std::int64_t k = 0; k < freedom_; ++k)
     out[k] = local.cwiseProduct(Eigen::Map<const Matrix>(&generators_[k * size_], side, side)).sum();
+  return out + freedom_;
 }
 
 bool Chart::is_blocked(const double* label, int component, double slope) const {

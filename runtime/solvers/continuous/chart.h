@@ -17,14 +17,20 @@ class Chart {
   /// The numbers in a step.
   int freedom() const { return freedom_; }
 
-  /// A function's slopes along each number of a step, from those along the label's components.
-  void pull_back(const double* label, const double* slopes, double* out) const;
+  /// Writes a function's slopes along each number of a step, from those along the components. Returns their end.
+  double* pull_back(const double* label, const double* slopes, double* out) const {
+    if (!generators_.empty()) return pull_back_in_group(label, slopes, out);
+    for (int k = 0; k < size_; ++k) *out++ = slopes[k];
+    return out;
+  }
   /// Whether a bound stops a component from going down this slope.
   bool is_blocked(const double* label, int component, double slope) const;
   /// Writes the label that `share` of the step leads to.
   void move(const double* from, const double* step, double share, double* to) const;
 
  private:
+  double* pull_back_in_group(const double* label, const double* slopes, double* out) const;
+
   const FieldDescription* field_;
   int size_;
   int freedom_;

@@ -57,6 +57,10 @@ class ContinuousRun {
   void run() {
     monitor_->log_memory(minimizer_.bytes());
     settle_discrete();
+    // The width of a kink follows from the spread of the labels, which a blank start does not show.
+    if (any_term(*model_, &Relaxation::has_kinks) && !has_global_start(*model_)) {
+      minimize({.rounding = 100 * spread_of(point_)}, {.steps = 2, .least_gain = 1e-3});
+    }
     if (has_global_start(*model_)) {
       start_globally();
     } else if (any_term(*model_, &Relaxation::is_robust)) {
@@ -93,15 +97,15 @@ class ContinuousRun {
       if (monitor_->options().init.contains(model_->fields[field].name)) continue;
       if (is_transform(model_->fields[field]))
         search_poses(workspace_->problem, objective_.lists(), point_, field, *monitor_);
-      if (needs_label_scan(*model_, field)) scan_labels(workspace_->problem, objective_, point_, field, *monitor_);
+      if (needs_label_scan(*model_, field)) start_from_scan(field);
     }
     if (objective_.value() < INFINITY) settle_discrete();
   }
 
-  void minimize(Easing easing, Minimizer::Limits limits) {
+  /// Where `offset` is not NaN, the objective plus it is the energy.
+  void minimize(Easing easing, Minimizer::Limits limits, double offset = NAN) {
     objective_.ease(easing);
-    const bool is_energy = easing.rounding == 0 && easing.severity == 1 && !has_discrete_field(*model_);
-    const double offset = is_energy ? energy_ - objective_.value() : NAN;
+
     minimizer_.run(limits, [&](double value) {
       if (std::isfinite(offset)) monitor_->expect(value + offset);
       monitor_->end_iteration();
@@ -113,27 +117,66 @@ class ContinuousRun {
     return any_term(*model_, &Relaxation::has_kinks) ? share * spread_of(point_) : 0;
   }
 
-  void graduate() {
-    for (const double severity : {0.002, 0.01, 0.03, 0.06, 0.1, 0.15, 0.22, 0.3, 0.4, 0.5, 0.62, 0.75, 0.88}) {
-      if (!monitor_->done()) minimize({rounding(1e-2), severity}, {.steps = 12, .least_gain = 1e-5});
+  /// Takes each route from the present point, and ends where the lowest of them did.
+  void take_best_of(std::size_t routes, const std::function<void(std::size_t)>& take) {
+    const Labeling start = point_;
+    Labeling best = start;
+    double least = INFINITY;
+    for (std::size_t route = 0; route < routes && !monitor_->out_of_time(); ++route) {
+      go_to(start);
+      take(route);
+      objective_.ease({});
+      if (objective_.value() >= least) continue;
+      least = objective_.value();
+      best = point_;
     }
+    go_to(best);
+  }
+
+  void go_to(const Labeling& other) {
+    for (std::size_t field = 0; field < point_.size(); ++field)
+      std::ranges::copy(other[field].values, point_[field].values.begin());
+  }
+
+  void start_from_scan(int field) {
+    const auto starts = scan_labels(workspace_->problem, objective_, point_, field, *monitor_);
+    std::ranges::copy(starts[0], point_[field].values.begin());
+    take_best_of(starts.size(), [&](std::size_t route) {
+      std::ranges::copy(starts[route], point_[field].values.begin());
+      minimize({rounding(1e-2)}, {.steps = 6, .least_gain = 1e-3});
+    });
+  }
+
+  /// A slow rise of the severity finds the breaks that are there. A jump from plain squares adds none that are not.
+  void graduate() {
+    const auto pass_through = [&](std::initializer_list<double> severities) {
+      for (const double severity : severities) {
+        if (!monitor_->done()) minimize({rounding(1e-2), severity}, {.steps = 12, .least_gain = 1e-5});
+      }
+    };
+    take_best_of(2, [&](std::size_t route) {
+      route == 0 ? pass_through({Easing::least_severity, 1})
+                 : pass_through({0.002, 0.01, 0.03, 0.06, 0.1, 0.15, 0.22, 0.3, 0.4, 0.5, 0.62, 0.75, 0.88, 1});
+    });
     settle_discrete();
   }
 
   /// Kinks are sharpened in stages, until that no longer matters.
   void descend() {
-    constexpr int most_stages = 7;
+    constexpr int most_stages = 10;
     double share = 1e-2;
-    for (int stage = 0; stage < most_stages && !monitor_->done(); ++stage, share /= 8) {
+    for (int stage = 0; stage < most_stages && !monitor_->done(); ++stage, share /= 4) {
       const double before = energy_;
       const Easing easing{.rounding = rounding(share)};
       const bool is_rugged = any_term(*model_, &Relaxation::is_rugged);
-      minimize(easing, {.steps = easing.rounding > 0 ? 100 : 1000,
-                        .least_gain = is_rugged             ? 1e-5
-                                      : easing.rounding > 0 ? 1e-7
-                                                            : 1e-9});
+      objective_.ease(easing);
+      const bool is_energy = easing.rounding == 0 && !has_discrete_field(*model_);
+      const double least_gain = is_rugged ? 1e-5 : easing.rounding > 0 ? 1e-6 : 1e-9;
+      minimize(easing, {.steps = easing.rounding > 0 ? 200 : 1000, .least_gain = least_gain},
+               is_energy ? energy_ - objective_.value() : NAN);
       settle_discrete();
-      if (easing.rounding == 0 || (stage > 0 && before - energy_ < (is_rugged ? 1e-3 : 1e-5) * std::abs(energy_)))
+      if (easing.rounding == 0 ||
+          (stage > 0 && std::abs(before - energy_) < (is_rugged ? 1e-3 : 3e-5) * std::abs(energy_)))
         return;
     }
   }

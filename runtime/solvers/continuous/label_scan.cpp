@@ -1,6 +1,7 @@
 #include "runtime/solvers/continuous/label_scan.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace mrfc {
@@ -20,38 +21,24 @@ void for_each_clique(const Description& model, const CliqueList& list, int field
   }
 }
 
-/// Averaging along the cliques that join sites.
-class Smoother {
- public:
-  Smoother(const Description& model, const Objective& objective, int field, std::size_t sites) : shares_(sites, 1) {
-    for (const CliqueList& list : objective.lists()) {
-      for_each_clique(model, list, field, [&](int, const std::vector<int>& slots) {
-        for (std::size_t k = 1; k < slots.size(); ++k) {
-          links_.emplace_back(slots[k - 1], slots[k]);
-          shares_[slots[k - 1]] += 1;
-          shares_[slots[k]] += 1;
-        }
-      });
-    }
-  }
+using Links = std::vector<std::pair<int, int>>;
 
-  void smooth(std::vector<double>& costs) {
-    constexpr int rounds = 16;
-    for (int round = 0; round < rounds && !links_.empty(); ++round) {
-      sums_ = costs;
-      for (const auto& [a, b] : links_) {
-        sums_[a] += costs[b];
-        sums_[b] += costs[a];
-      }
-      for (std::size_t site = 0; site < costs.size(); ++site) costs[site] = sums_[site] / shares_[site];
-    }
+Links links_of(const Description& model, const Objective& objective, int field) {
+  Links links;
+  for (const CliqueList& list : objective.lists()) {
+    for_each_clique(model, list, field, [&](int, const std::vector<int>& slots) {
+      for (std::size_t k = 1; k < slots.size(); ++k) links.push_back(std::minmax(slots[k - 1], slots[k]));
+    });
   }
+  return links;
+}
 
- private:
-  std::vector<std::pair<int, int>> links_;
-  std::vector<double> shares_;
-  std::vector<double> sums_;
-};
+/// Averages along the links, there and back. On a grid that is a recursive filter about 1 / (1 - carry) sites wide.
+void smooth(std::vector<double>& costs, const Links& links, double carry) {
+  for (const auto& [a, b] : links) costs[b] += carry * (costs[a] - costs[b]);
+  for (auto link = links.rbegin(); link != links.rend(); ++link)
+    costs[link->first] += carry * (costs[link->second] - costs[link->first]);
+}
 
 }  // namespace
 
@@ -66,8 +53,8 @@ bool needs_label_scan(const Description& model, int index) {
          });
 }
 
-void scan_labels(const Problem& problem, const Objective& objective, Labeling& point, int index,
-                 const Monitor& monitor) {
+std::vector<std::vector<double>> scan_labels(const Problem& problem, const Objective& objective, Labeling& point,
+                                             int index, const Monitor& monitor) {
   const Description& model = problem.model();
   const FieldDescription& field = model.fields[index];
   const std::size_t size = field.low.size();
@@ -75,9 +62,10 @@ void scan_labels(const Problem& problem, const Objective& objective, Labeling& p
   const std::size_t sites = values.size() / size;
   constexpr int steps_by_size[] = {128, 24, 9};
   const int steps = steps_by_size[size - 1];
-  Smoother smoother(model, objective, index, sites);
-  std::vector<double> best = values;
-  std::vector<double> least(sites, INFINITY);
+  const Links links = links_of(model, objective, index);
+  constexpr std::array carries{0.5, 0.7, 0.9};
+  std::vector best(carries.size(), values);
+  std::vector least(carries.size(), std::vector<double>(sites, INFINITY));
   std::vector<double> costs;
   std::vector<double> clique_costs;
   for (int candidate = 0; candidate < std::pow(steps, size) && !monitor.out_of_time(); ++candidate) {
@@ -91,17 +79,19 @@ void scan_labels(const Problem& problem, const Objective& objective, Labeling& p
       if (std::ranges::count(members, index, &Member::field) != 1) continue;
       objective.costs(list, clique_costs);
       for_each_clique(model, objective.lists()[list], index, [&](int k, const std::vector<int>& slots) {
-        for (const int slot : slots) costs[slot] += clique_costs[k];
+        for (const int slot : slots) costs[slot] += std::min(clique_costs[k], 1e100);
       });
     }
-    smoother.smooth(costs);
-    for (std::size_t site = 0; site < sites; ++site) {
-      if (costs[site] >= least[site]) continue;
-      least[site] = costs[site];
-      std::copy_n(&values[site * size], size, &best[site * size]);
+    for (std::size_t scale = 0; scale < carries.size(); ++scale) {
+      smooth(costs, links, carries[scale]);
+      for (std::size_t site = 0; site < sites; ++site) {
+        if (costs[site] >= least[scale][site]) continue;
+        least[scale][site] = costs[site];
+        std::copy_n(&values[site * size], size, &best[scale][site * size]);
+      }
     }
   }
-  std::ranges::copy(best, values.begin());
+  return best;
 }
 
 }  // namespace mrfc

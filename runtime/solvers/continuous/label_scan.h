@@ -9,9 +9,9 @@ namespace mrfc {
 /// Whether the field is bounded, has at most three components, and is read by a rugged term.
 bool needs_label_scan(const Description& model, int field);
 
-/// Tries a lattice of labels at all sites at once, averages each one's costs over neighborhoods, and gives each site
-/// the label that does best around it. `point` is the objective's.
-void scan_labels(const Problem& problem, const Objective& objective, Labeling& point, int field,
-                 const Monitor& monitor);
+/// Tries a lattice of labels at all sites at once, and gives each site the label that does best around it. Returns the
+/// field's values for a few sizes of "around". `point` is the objective's, and is left changed.
+std::vector<std::vector<double>> scan_labels(const Problem& problem, const Objective& objective, Labeling& point,
+                                             int field, const Monitor& monitor);
 
 }  // namespace mrfc

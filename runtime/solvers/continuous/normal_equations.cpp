@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/solvers/continuous/multigrid.h"
+
 namespace mrfc {
 namespace {
-
-using Sparse = Eigen::SparseMatrix<double>;
 
 Eigen::Map<const Eigen::VectorXd> view(const Vector& vector) { return {vector.data(), std::ssize(vector)}; }
 
@@ -19,12 +19,24 @@ struct NormalEquations::State {
   Sparse matrix;  ///< its lower triangle
   std::vector<bool> is_blocked;
   Eigen::SimplicialLDLT<Sparse> factors;
-  bool is_direct = false;
-  bool is_first_solve = true;
+  Eigen::ConjugateGradient<Sparse, Eigen::Lower, Multigrid> multigrid;
+  enum class Method { untried, iterative, multigrid, direct } method = Method::untried;
 
   void go_direct() {
-    is_direct = true;
+    method = Method::direct;
     factors.analyzePattern(matrix);
+  }
+
+  /// A system that is stiff from the start, as a thin plate's is, will stay so.
+  void choose_for_stiffness() {
+    constexpr int largest_factored = 200000;
+    const Shape grid = objective->grid();
+    if (grid.size() > 1) {
+      method = Method::multigrid;
+      multigrid.preconditioner().set_grid(grid, matrix.rows() / element_count(grid));
+    } else if (!grid.empty() || matrix.rows() <= largest_factored) {
+      go_direct();
+    }
   }
 };
 
@@ -90,15 +102,18 @@ Vector NormalEquations::solve(const Vector& right, double damping, double shift)
   }
   Vector solution(right.size());
   Eigen::Map<Eigen::VectorXd> result(solution.data(), std::ssize(solution));
-  if (!state.is_direct) {
+  using Method = State::Method;
+  if (state.method <= Method::iterative) {
+    const bool is_trial = std::exchange(state.method, Method::iterative) == Method::untried;
     Eigen::ConjugateGradient<Sparse> iterative(damped);
-    result = iterative.setTolerance(1e-3).setMaxIterations(150).solve(view(right));
-    // A system that is stiff from the start, as a thin plate's is, will stay so.
-    constexpr int largest_factored = 600000;
-    const bool is_stiff = std::exchange(state.is_first_solve, false) && iterative.info() != Eigen::Success;
-    if (is_stiff && damped.rows() <= largest_factored) state.go_direct();
+    result = iterative.setTolerance(1e-3).setMaxIterations(50).solve(view(right));
+    if (is_trial && iterative.info() != Eigen::Success) state.choose_for_stiffness();
   }
-  if (state.is_direct) {
+  if (state.method == Method::multigrid) {
+    state.multigrid.setTolerance(1e-5).setMaxIterations(60).compute(damped);
+    if (state.multigrid.info() == Eigen::Success) result = state.multigrid.solve(view(right));
+  }
+  if (state.method == Method::direct) {
     state.factors.factorize(damped);
     if (state.factors.info() == Eigen::Success) result = state.factors.solve(view(right));
   }

@@ -59,6 +59,16 @@ void Objective::ease(Easing easing) {
   std::ranges::copy(std::array{easing.rounding, easing.severity}, params_.end() - 2);
 }
 
+Shape Objective::grid() const {
+  const Description& model = problem_->model();
+  for (int field = 0; field < std::ssize(charts_); ++field) {
+    const SitesDescription& sites = model.sites[model.fields[field].sites];
+    const bool has_all = unknowns() > 0 && unknowns() == element_count(sites.shape) * charts_[field].freedom();
+    if (sites.kind == SitesDescription::Kind::grid && has_all) return sites.shape;
+  }
+  return {};
+}
+
 void Objective::read_labels() {
   labels_.resize(lists_.size());
   for (std::size_t list = 0; list < lists_.size(); ++list) {
@@ -99,59 +109,52 @@ double Objective::value() const {
   return static_cast<double>(sum);
 }
 
-const double* Objective::pull_back(std::size_t list, std::int64_t k, const double* slopes,
-                                   std::vector<double>& out) const {
-  const CliqueList& own = lists_[list];
-  for (int member = 0; member < own.arity; ++member) {
-    const Chart& chart = charts_[term_of(list).members[member].field];
-    if (chart.size() > 0 && own.slots_of(k)[member] != kernel::no_slot) {
-      out.resize(out.size() + chart.freedom());
-      chart.pull_back(labels_[list][k * own.arity + member].values, slopes, &out[out.size() - chart.freedom()]);
-    }
-    slopes += chart.size();
-  }
-  return slopes;
+void Objective::linearize(const std::function<void(const Patch&)>& visit) const {
+  for (std::size_t list = 0; list < lists_.size(); ++list) linearize(list, visit);
 }
 
-void Objective::linearize(const std::function<void(const Patch&)>& visit) const {
+void Objective::linearize(std::size_t list, const std::function<void(const Patch&)>& visit) const {
   constexpr int block_size = 256;
-  Patch patch;
-  std::vector<double> outputs;
-  for (std::size_t list = 0; list < lists_.size(); ++list) {
-    const CliqueList& own = lists_[list];
-    const TermDescription& term = term_of(list);
-    const Relaxation& relaxation = *term.relaxation;
-    std::size_t components = 0;
-    for (const Member& member : term.members) components += charts_[member.field].size();
-    const std::size_t stride = (1 + components) * (1 + relaxation.residuals);
-    outputs.resize(stride * block_size);
-    for (int k = 0; k < own.size(); ++k) {
-      if (k % block_size == 0)
-        problem_->function(relaxation.function)
-            .linearize(data_, batch(list, k, std::min(block_size, own.size() - k)), outputs.data());
-      patch.unknowns.clear();
-      patch.slopes.clear();
-      patch.rows.clear();
-      for (int member = 0; member < own.arity; ++member) {
-        const int field = term.members[member].field;
-        const int slot = own.slots_of(k)[member];
-        for (int step = 0; slot != kernel::no_slot && step < charts_[field].freedom(); ++step) {
-          patch.unknowns.push_back(field_start_[field] + slot * charts_[field].freedom() + step);
-        }
-      }
-      const double* next = pull_back(list, k, &outputs[k % block_size * stride + 1], patch.slopes);
-      for (int residual = 0; residual < relaxation.residuals; ++residual, next += 1 + components) {
-        if (!(*next > 0)) continue;
-        pull_back(list, k, next + 1, patch.rows);
-        const double scale = std::sqrt(2 * *next);
-        for (double& entry : std::span(patch.rows).last(patch.unknowns.size())) entry *= scale;
-      }
-      // Where a derivative is infinite, the clique says nothing, and the line search keeps the step honest.
-      const auto is_finite = [](double entry) { return std::isfinite(entry); };
-      if (!std::ranges::all_of(patch.slopes, is_finite)) std::ranges::fill(patch.slopes, 0);
-      if (!std::ranges::all_of(patch.rows, is_finite)) patch.rows.clear();
-      visit(patch);
+  const CliqueList& own = lists_[list];
+  const TermDescription& term = term_of(list);
+  const Relaxation& relaxation = term.relaxation.value();
+  std::size_t components = 0;
+  for (const Member& member : term.members) components += charts_[member.field].size();
+  const std::size_t stride = (1 + components) * (1 + relaxation.residuals);
+  std::vector<double> outputs(stride * block_size);
+  std::vector<int> unknowns(components);
+  std::vector<double> entries(stride);
+  for (int k = 0; k < own.size(); ++k) {
+    if (k % block_size == 0)
+      problem_->function(relaxation.function)
+          .linearize(data_, batch(list, k, std::min(block_size, own.size() - k)), outputs.data());
+    const std::span slots = own.slots_of(k);
+    std::size_t count = 0;
+    for (int member = 0; member < own.arity; ++member) {
+      const int field = term.members[member].field;
+      const int freedom = slots[member] == kernel::no_slot ? 0 : charts_[field].freedom();
+      for (int step = 0; step < freedom; ++step)
+        unknowns[count++] = field_start_[field] + slots[member] * freedom + step;
     }
+    // From slopes along components to slopes along unknowns. One that is not finite says nothing.
+    double* out = entries.data();
+    const auto append = [&](const double* slopes, double scale) {
+      for (int member = 0; member < own.arity; ++member) {
+        const Chart& chart = charts_[term.members[member].field];
+        if (chart.size() == 0) continue;
+        if (slots[member] != kernel::no_slot)
+          out = chart.pull_back(labels_[list][std::int64_t{k} * own.arity + member].values, slopes, out);
+        slopes += chart.size();
+      }
+      for (double& entry : std::span(out - count, count)) entry = std::isfinite(entry * scale) ? entry * scale : 0;
+    };
+    const double* next = &outputs[k % block_size * stride];
+    append(next + 1, 1);
+    for (int residual = 0; residual < relaxation.residuals; ++residual) {
+      next += 1 + components;
+      if (*next > 0) append(next + 1, std::sqrt(2 * *next));
+    }
+    visit({{unknowns.data(), count}, {entries.data(), count}, {entries.data() + count, out}});
   }
 }
 

@@ -26,12 +26,6 @@ struct CliqueList {
 /// All the cliques that read a continuous label.
 std::vector<CliqueList> list_continuous_cliques(const Problem& problem);
 
-/// How far the function is from the spec's. The default is not at all.
-struct Easing {
-  double rounding = 0;  ///< the width of a kink, in the units of its residual
-  double severity = 1;  ///< of robust functions; they near a convex one as it falls to 0
-};
-
 class Objective {
  public:
   /// `point` must outlive the objective, and keep its storage.
@@ -47,14 +41,16 @@ class Objective {
   void costs(std::size_t list, std::vector<double>& out) const;
   double value() const;
 
+  /// The grid that the unknowns lie on, if they are all of one field on a grid, and else empty.
+  Shape grid() const;
   /// The numbers in a step.
   int unknowns() const { return field_start_.back(); }
   /// A clique's cost near the point: its slopes along some unknowns, and rows J for which J'J stands in for its
   /// curvature. That is Gauss-Newton's approximation, with robust functions replaced by weights.
   struct Patch {
-    std::vector<int> unknowns;
-    std::vector<double> slopes;
-    std::vector<double> rows;
+    std::span<const int> unknowns;
+    std::span<const double> slopes;
+    std::span<const double> rows;
   };
   void linearize(const std::function<void(const Patch&)>& visit) const;
   /// Zeroes the slopes that a bound blocks, and marks them.
@@ -63,10 +59,9 @@ class Objective {
   void move(const Labeling& from, std::span<const double> step, double share);
 
  private:
+  void linearize(std::size_t list, const std::function<void(const Patch&)>& visit) const;
   kernel::Batch batch(std::size_t list, std::int64_t first, int count) const;
   const TermDescription& term_of(std::size_t list) const { return problem_->model().terms[lists_[list].term]; }
-  /// Appends the slopes along each unknown of a clique, from those along its components. Returns the latter's end.
-  const double* pull_back(std::size_t list, std::int64_t k, const double* slopes, std::vector<double>& out) const;
 
   const Problem* problem_;
   std::vector<CliqueList> lists_;

@@ -169,8 +169,8 @@ class PoseSearch {
     for (int trial = 0; trial < trials && !open.empty() && !monitor_->out_of_time(); ++trial) {
       std::vector<int> subset(subset_size);
       for (int& k : subset) k = open[random_.below(open.size())];
-      Pose pose =
-          evidence_.judge(evidence_.fit(random_start(), subset, telling_, {.rounding = 1e-3, .severity = 1e-9}));
+      Pose pose = evidence_.judge(
+          evidence_.fit(random_start(), subset, telling_, {.rounding = 1e-3, .severity = Easing::least_severity}));
       if (gain_over(pose, reached) <= 0.3 * best_gain) continue;
       pose = refine(std::move(pose), reached);
       if (const double gain = gain_over(pose, reached); gain > best_gain) {
