@@ -13,9 +13,10 @@ namespace mrfc::kernel {
 
 /// How a pair's cost depends on its labels a and b, from cheapest to dearest to pass a message through.
 enum class PairForm {
-  potts,   ///< cap where a != b
-  linear,  ///< min(step * |a - b|, cap)
-  band,    ///< a function of |a - b| that is cap beyond a radius
+  potts,      ///< cap where a != b
+  linear,     ///< min(step * |a - b|, cap)
+  quadratic,  ///< min(step * (a - b)², cap)
+  band,       ///< a function of |a - b| that is cap beyond a radius
   table,
 };
 
@@ -31,7 +32,8 @@ constexpr int step_padding = 8;
 enum EdgeSlot {
   sender_label,  ///< the label that the sender of the message chose
   edge_cap,
-  edge_coefficients,  ///< linear: the step. band: the costs at distance 1, 2, ... table: the weight, 1.0 at the top bit
+  edge_coefficients,  ///< linear: the step. quadratic, band: the costs at distance 1, 2, ... table: the weight, 1.0 at
+                      ///< the top bit
 };
 
 /// Fixed-point unary costs are clipped here. Messages into a pixel sum to less, so a clipped label is never best.
@@ -43,7 +45,7 @@ struct Direction {
   int planes;
   int rows;
   int steps;
-  int reach;          ///< linear: the distance at which the cap applies
+  int reach;          ///< linear, quadratic: the distance at which the cap applies
   const void* table;  ///< table: twice the fixed-point cost, as [earlier label][later label]
 };
 

@@ -1,7 +1,7 @@
 // One vector of edges, for each form of pair cost: what a pair costs, and the message that it passes.
 //
-// A message is made in two steps. `take` receives the sender's belief, label by label in rising order. `send` then
-// stores  message[b] = min over a of (belief[a] + cost(a, b))  less its least entry, and returns that entry.
+// A message is made in two steps. `take` receives the sender's belief, label by label in rising order. `send` and
+// `finish` then store  message[b] = min over a of (belief[a] + cost(a, b))  less its least entry, which is returned.
 #pragma once
 
 #include "runtime/kernel/strip_types.h"
@@ -36,9 +36,10 @@ struct StripEdge {
   [[gnu::always_inline]] Vector cost_to(Vector label) const {
     if constexpr (S::form == PairForm::potts) {
       return label == sender ? Vector{} : cap;
-    } else if constexpr (S::form == PairForm::linear) {
-      const auto reach = broadcast<Vector>(static_cast<Number>(direction->reach));
-      return lane_min(lane_min(lane_abs(label - sender), reach) * coefficient[0], cap);
+    } else if constexpr (S::form == PairForm::linear || S::form == PairForm::quadratic) {
+      const Vector distance =
+          lane_min(lane_abs(label - sender), broadcast<Vector>(static_cast<Number>(direction->reach)));
+      return lane_min((S::form == PairForm::linear ? distance : distance * distance) * coefficient[0], cap);
     } else if constexpr (S::form == PairForm::band) {
       const Vector distance = lane_abs(label - sender);
       Vector cost = distance == 0 ? Vector{} : cap;
@@ -57,26 +58,20 @@ struct StripEdge {
     (in_place ? message : spare)[label] = belief;
   }
 
-  /// Called for each label in falling order, and followed by `finish`.
+  /// Labels that `send` takes at a time. Several share the loads of each cost or belief.
+  static constexpr int block = in_place ? 1 : labels < 8 ? labels : 8;
+
+  /// Called for blocks that cover the labels, in falling order.
   [[gnu::always_inline]] void send(int label, const Vector* spare) {
     if constexpr (S::form == PairForm::potts) {
       message[label] = lane_min(message[label] - least, cap);
     } else if constexpr (S::form == PairForm::linear) {
       envelope = lane_min(message[label], envelope + coefficient[0]);
       message[label] = lane_min(envelope - least, cap);
-    } else if constexpr (S::form == PairForm::band) {
-      Vector best = spare[label];
-      for (int k = 1; k <= S::coefficients; ++k) {
-        best = lane_min(best, lane_min(spare[label - k], spare[label + k]) + coefficient[k - 1]);
-      }
-      message[label] = lane_min(best - least, cap);
+    } else if constexpr (S::is_banded) {
+      send_through_band(label, spare + label);
     } else {
-      Vector best = least + cap;
-      for (int from = 0; from < labels; ++from) {
-        best = lane_min(best, spare[from] + weighted(broadcast<Vector>(entry(from, label))));
-      }
-      message[label] = best;
-      envelope = lane_min(envelope, best);
+      send_through_table(label, spare);
     }
   }
 
@@ -87,6 +82,29 @@ struct StripEdge {
   }
 
  private:
+  [[gnu::always_inline]] void send_through_band(int first, const Vector* beliefs) {
+    Vector best[block];
+    for (int k = 0; k < block; ++k) best[k] = beliefs[k];
+#ifdef __clang__
+#pragma clang loop unroll(disable)
+#endif
+    for (int distance = 1; distance <= S::coefficients; ++distance) {
+      for (int k = 0; k < block; ++k)
+        best[k] = lane_min(best[k], lane_min(beliefs[k - distance], beliefs[k + distance]) + coefficient[distance - 1]);
+    }
+    for (int k = 0; k < block; ++k) message[first + k] = lane_min(best[k] - least, cap);
+  }
+
+  [[gnu::always_inline]] void send_through_table(int first, const Vector* beliefs) {
+    Vector best[block];
+    for (Vector& entry : best) entry = least + cap;
+    for (int from = 0; from < labels; ++from) {
+      for (int k = 0; k < block; ++k)
+        best[k] = lane_min(best[k], beliefs[from] + weighted(broadcast<Vector>(entry(from, first + k))));
+    }
+    for (int k = 0; k < block; ++k) envelope = lane_min(envelope, message[first + k] = best[k]);
+  }
+
   [[gnu::always_inline]] Number entry(int from, int to) const {
     return static_cast<const Number*>(direction->table)[Forward ? from * labels + to : to * labels + from];
   }

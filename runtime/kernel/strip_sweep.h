@@ -16,7 +16,8 @@ struct StripSweep {
   using Sums = Lanes<typename S::Wide, S::lanes>;
   using Edge = StripEdge<S, Forward>;
   static constexpr int directions = S::directions;
-  static constexpr int margin = S::form == PairForm::band ? S::coefficients : 0;
+  static constexpr int margin = S::is_banded ? S::coefficients : 0;
+  static constexpr int per_cache_line = 64 / sizeof(Vector);
   /// In cells.
   static constexpr int lookahead = (Forward ? 1 : -1) * (1 + 48 / S::labels);
   using Spare = Vector[Edge::in_place ? 1 : S::labels + 2 * margin];
@@ -59,11 +60,14 @@ struct StripSweep {
         out[d].take(label, (d + 1 < directions ? share : belief) + surplus - returning[d], spare[d] + margin);
       }
     }
-    for (int label = S::labels - 1; label >= 0; --label) {
+    for (int end = S::labels; end > 0; end -= Edge::block) {
+      const int first = end > Edge::block ? end - Edge::block : 0;
       // The hardware does not foresee labels that rise while cells fall.
-      __builtin_prefetch(unary + lookahead * S::labels + label);
-      for (const Edge& edge : out) __builtin_prefetch(edge.message + lookahead * S::record + label, 1);
-      for (int d = 0; d < directions; ++d) out[d].send(label, spare[d] + margin);
+      for (int label = first; label < first + Edge::block; label += per_cache_line) {
+        __builtin_prefetch(unary + lookahead * S::labels + label);
+        for (const Edge& edge : out) __builtin_prefetch(edge.message + lookahead * S::record + label, 1);
+      }
+      for (int d = 0; d < directions; ++d) out[d].send(first, spare[d] + margin);
     }
     Vector removed{};
     for (Edge& edge : out) removed += edge.finish();

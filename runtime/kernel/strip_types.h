@@ -29,6 +29,7 @@ struct StripTypes : NumberTraits<NumberType> {
   static constexpr int labels = Labels;
   static constexpr int directions = Directions;
   static constexpr PairForm form = Form;
+  static constexpr bool is_banded = Form == PairForm::quadratic || Form == PairForm::band;
   static constexpr int coefficients = Coefficients;
   static constexpr int record = Labels + edge_coefficients + Coefficients;
 };

@@ -41,7 +41,7 @@ void PairTable::find_form() {
   if (reach_ == 1) {
     form_ = PairForm::potts;
   } else {
-    form_ = grows_as(1) ? PairForm::linear : PairForm::band;
+    form_ = grows_as(1) ? PairForm::linear : grows_as(2) ? PairForm::quadratic : PairForm::band;
   }
 }
 
@@ -112,17 +112,16 @@ std::string PairTable::describe() const {
   if (form_ == PairForm::potts) {
     text = "Potts";
   } else if (form_ != PairForm::table) {
-    const bool is_quadratic = form_ == PairForm::band && grows_as(2);
     const char* growth = form_ == PairForm::linear ? "linear" : "quadratic";
     const bool is_capped = reach_ < rows_ - 1;
-    if (form_ == PairForm::linear || is_quadratic) {
+    if (form_ != PairForm::band) {
       text = is_capped ? fmt::format("truncated {} (capped from distance {})", growth, reach_) : growth;
     } else {
       text = is_capped ? fmt::format("banded (constant from distance {})", reach_) : "a function of the distance";
     }
   }
   constexpr int most_labels_for_cubic_test = 512;
-  if ((rows_ <= most_labels_for_cubic_test || form_ < PairForm::band) && is_metric()) text += ", metric";
+  if ((rows_ <= most_labels_for_cubic_test || form_ <= PairForm::linear) && is_metric()) text += ", metric";
   if (is_submodular()) text += rows_ > 2 && form_ != PairForm::table ? ", convex, submodular" : ", submodular";
   return text;
 }

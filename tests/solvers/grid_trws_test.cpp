@@ -12,10 +12,8 @@ constexpr int vector_widths[] = {16, 32, 64};
 
 // Between them: every form of message, every stencil, weights and masks.
 const Generator::Grid tiny_grids[] = {
-    {{3, 3}, 3, 4, Table::potts},
-    {{2, 3}, 5, 4, Table::linear, true},
-    {{3, 2}, 5, 8, Table::quadratic},
-    {{2, 2, 2}, 3, 6, Table::submodular, true},
+    {{3, 3}, 3, 4, Table::potts},      {{2, 3}, 5, 4, Table::linear, true},        {{3, 2}, 5, 8, Table::quadratic},
+    {{3, 2}, 5, 4, Table::band, true}, {{2, 2, 2}, 3, 6, Table::submodular, true},
 };
 
 bool ran_on_grid(const Result<Solution>& result) {

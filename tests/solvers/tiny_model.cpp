@@ -108,8 +108,12 @@ std::vector<double> Generator::table(Table kind, int labels) {
   for (int a = 0; a < labels; ++a) {
     for (int b = 0; b < labels; ++b) {
       const int distance = std::abs(a - b);
-      const double by_kind[] = {1.0 * (a != b), std::min(1.0 * distance, 2.0), std::min(1.0 * distance * distance, 5.0),
-                                1.0 * distance * distance, std::max(place[a] - place[b], 2 * (place[b] - place[a]))};
+      const double by_kind[] = {1.0 * (a != b),
+                                std::min(1.0 * distance, 2.0),
+                                std::min(1.0 * distance * distance, 5.0),
+                                std::min(2.0 * distance + (distance > 0), 6.0),
+                                1.0 * distance * distance,
+                                std::max(place[a] - place[b], 2 * (place[b] - place[a]))};
       entries.push_back(step * by_kind[static_cast<int>(kind)]);
     }
   }

@@ -34,7 +34,7 @@ enum class Costs {
 };
 constexpr Costs all_costs[] = {Costs::whole, Costs::real, Costs::tiny, Costs::huge, Costs::mixed, Costs::infinite};
 
-enum class Table { potts, linear, quadratic, convex, submodular, any };
+enum class Table { potts, linear, quadratic, band, convex, submodular, any };
 
 class Generator {
  public:

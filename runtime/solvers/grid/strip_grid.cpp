@@ -136,9 +136,14 @@ void StripGrid::edge_costs(int direction, double weight, Number* costs, kernel::
   }
   for (int distance = 1; distance <= shape_.coefficients; ++distance)
     costs[distance] = fixed(edges.table.at_distance(distance));
-  if (shape_.form == PairForm::linear) {
-    costs[0] = static_cast<Number>(std::min<std::int64_t>(costs[0], std::int64_t{costs[1]} * edges.table.reach()));
-  }
+  if (shape_.form != PairForm::linear && shape_.form != PairForm::quadratic) return;
+  // Decoding computes these forms from the rounded step, so the messages must too.
+  const auto from_step = [&](std::int64_t distance) {
+    const std::int64_t steps = shape_.form == PairForm::linear ? distance : distance * distance;
+    return static_cast<Number>(std::min<std::int64_t>(costs[0], costs[1] * steps));
+  };
+  costs[0] = from_step(edges.table.reach());
+  for (int distance = 2; distance <= shape_.coefficients; ++distance) costs[distance] = from_step(distance);
 }
 
 template <class Number>
