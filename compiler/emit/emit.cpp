@@ -42,6 +42,7 @@ class ModelWriter {
                                              {"members", plan[k].members},
                                              {"total", plan[k].total},
                                              {"run_total", plan[k].run_total},
+                                             {"run_linearize", plan[k].run_linearize},
                                              {"linearize", !plan[k].linearization.empty()},
                                              {"row", plan[k].row}}) {
         if (is_needed) entries.push_back(fmt::format(".{0} = {0}<{1}>", entry, names[k]));
@@ -128,6 +129,11 @@ class ModelWriter {
         body);
   }
 
+  void write_member_count(const PlannedFunction& function) {
+    text_ +=
+        fmt::format("  static constexpr int member_count = {};\n", structure_->cliques[function.term].members.size());
+  }
+
   void write_members(const PlannedFunction& function) {
     const Description& model = file_.model.description;
     const std::vector<MemberSite>& sites = structure_->cliques[function.term].members;
@@ -137,7 +143,7 @@ class ModelWriter {
       const FieldDescription& field = model.fields[fields.emplace_back(member.field)];
       sizes.push_back(field.is_discrete() ? 0 : element_count(field.label_shape));
     }
-    text_ += fmt::format("  static constexpr int member_count = {};\n", sites.size());
+    write_member_count(function);
     text_ += fmt::format("  static constexpr int member_fields[{}] = {{{}}};\n", sites.empty() ? "1" : "",
                          fmt::join(fields, ", "));
     text_ += fmt::format("  static constexpr int member_sizes[{}] = {{{}}};\n", sites.empty() ? "1" : "",
@@ -188,12 +194,13 @@ class ModelWriter {
     text_ += fmt::format("// {}\nstruct {} : Model {{\n", function.comment, name);
     if (function.row)
       text_ += fmt::format("  static constexpr int rank = {};\n", function.value.coordinates.size() - 1);
-    if (function.run_total) {
+    if (function.run_total || function.run_linearize) {
       const Description& model = file_.model.description;
       const Domain& domain = model.terms[function.term].domain;
       text_ += fmt::format("  static constexpr int rank = {}, variables = {};\n", model.sites[domain.sites].width,
                            domain.variables.size());
     }
+    if (function.run_linearize) write_member_count(function);
     if (function.members || function.total) write_members(function);
     write_value(function, "value", function.value.expr);
     if (!function.linearization.empty()) write_slopes(function);

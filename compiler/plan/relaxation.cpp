@@ -155,6 +155,8 @@ void plan_relaxations(TypedModel& model, const Structure& structure, Purpose pur
                     .value = {eased, model.costs[index].coordinates},
                     .term = index,
                     .evaluate = true,
+                    .run_linearize = description.fields.size() == 1 && description.fields[0].label_shape.empty() &&
+                                     slides(description, term),
                     .linearization = linearization(ir, description, term, eased)});
   }
 }

@@ -67,6 +67,8 @@ struct Batch {
   int count;
 };
 
+constexpr int run_length = 256;
+
 /// The entry points of one generated function. Those that the plan does not need are null.
 struct Function {
   /// Its value for each item of the batch.
@@ -80,6 +82,10 @@ struct Function {
   /// For each item: the value and its slopes along each component of the continuous members; then, for each squared
   /// residual, the value's slope along that square and the residual's slopes. Faults are not reported.
   void (*linearize)(const Data&, const Batch&, double* outputs);
+  /// The same, or the value alone, for up to `run_length` cliques that slide along a grid of reals. The first has its
+  /// members at `slots`. Output j of clique k goes to outputs[j * run_length + k]. False after a fault.
+  bool (*run_linearize)(const Data&, const int* clique, int count, const double* field, const int* slots,
+                        bool with_slopes, double* outputs);
   /// values[label * stride + k] for `count` sites along the last grid axis, from `site` on. False after a fault.
   bool (*row)(const Data&, const int* site, int count, int labels, double* values, int stride);
 };

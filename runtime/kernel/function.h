@@ -113,16 +113,54 @@ template <class F>
   return sum;
 }
 
+/// The cliques of a run, each one further along the last axis than the one before.
 template <class F>
-[[gnu::flatten]] double run_total(const Data& data, const int* first, int count, const void* const* labeling) {
-  const F function{data};
-  constexpr int size = F::rank * F::variables;
+struct Slide {
+  static constexpr int size = F::rank * F::variables;
+  int first[size + 1];
   int clique[size + 1];
-  const auto slide_to = [&](int k) {
+
+  explicit Slide(const int* start) {
+    for (int entry = 0; entry <= size; ++entry) first[entry] = start[entry];
+  }
+
+  [[gnu::always_inline]] const int* operator()(int k) {
     for (int entry = 0; entry <= size; ++entry)
       clique[entry] = first[entry] + (entry < size && entry % F::rank == F::rank - 1 ? k : 0);
     return clique;
+  }
+};
+
+template <class F>
+[[gnu::flatten]] bool run_linearize(const Data& data, const int* first, int count, const double* field,
+                                    const int* slots, bool with_slopes, double* __restrict outputs) {
+  const F function{data};
+  Slide<F> slide_to(first);
+  Fault fault;
+  Label labels[F::member_count];
+  const auto labels_of = [&](int k) {
+    for (int member = 0; member < F::member_count; ++member) labels[member].values = field + slots[member] + k;
+    return labels;
   };
+  if (!with_slopes) {
+    for (int k = 0; k < count; ++k) outputs[k] = function.value(slide_to(k), labels_of(k), fault);
+    return !fault.raised;
+  }
+  for (int k = 0; k < count; ++k) {
+    double own[F::output_count];
+    function.slopes(slide_to(k), labels_of(k), own, fault);
+#ifdef __clang__
+#pragma clang loop unroll(full)
+#endif
+    for (int j = 0; j < F::output_count; ++j) outputs[j * run_length + k] = abs(own[j]) < inf ? own[j] : 0;
+  }
+  return !fault.raised;
+}
+
+template <class F>
+[[gnu::flatten]] double run_total(const Data& data, const int* first, int count, const void* const* labeling) {
+  const F function{data};
+  Slide<F> slide_to(first);
   // Only the cliques at the two ends can lack a member.
   Fault fault;
   int slots[slot_count<F>];

@@ -7,7 +7,7 @@
 #include "compiler/api/program.h"
 #include "compiler/emit/emit.h"
 #include "compiler/jit/jit.h"
-#include "runtime/solvers/continuous/normal_equations.h"
+#include "runtime/solvers/continuous/sparse_landscape.h"
 
 namespace mrfc {
 namespace {
@@ -31,19 +31,19 @@ void check_slopes(const std::string& labels, const std::vector<std::string>& cos
   for (const CliqueList& list : list_continuous_cliques(problem)) {
     INFO(costs[list.term]);
     Labeling point = blank_labeling(problem);
-    Objective objective(problem, {list}, point);
-    Vector step(objective.unknowns());
-    for (int k = 0; k < objective.unknowns(); ++k) step[k] = 0.13 + 0.1 * std::sin(3 * k + 1);
-    objective.move(Labeling(point), step, 1);
+    SparseLandscape landscape(problem, {list}, point);
+    Vector step = landscape.assemble();
+    for (int k = 0; k < std::ssize(step); ++k) step[k] = 0.13 + 0.1 * std::sin(3 * k + 1);
+    landscape.move(Labeling(point), step, 1);
     const Labeling center = point;
     for (const Easing easing : {Easing{}, Easing{.rounding = 0.1, .severity = 0.2}}) {
-      objective.ease(easing);
-      objective.move(center, step, 0);
-      const Vector slopes = NormalEquations(objective).assemble();
-      for (int k = 0; k < objective.unknowns(); ++k) {
+      landscape.ease(easing);
+      landscape.move(center, step, 0);
+      const Vector slopes = landscape.assemble();
+      for (int k = 0; k < std::ssize(step); ++k) {
         Vector along(slopes.size());
         along[k] = 1;
-        const auto value_at = [&](double share) { return objective.move(center, along, share), objective.value(); };
+        const auto value_at = [&](double share) { return landscape.move(center, along, share), landscape.value(); };
         CHECK(slopes[k] == doctest::Approx((value_at(1e-6) - value_at(-1e-6)) / 2e-6).epsilon(1e-5));
       }
     }

@@ -110,6 +110,30 @@ TEST_CASE("a thin plate through samples of a plane is that plane") {
   CHECK(worst < 1e-3);
 }
 
+TEST_CASE("on a large grid, a bounded membrane meets the conditions for its minimum at any thread count") {
+  constexpr int height = 130;
+  constexpr int width = 301;
+  samples::Noise noise;
+  const Array observed = samples::raster(height, width, [&](int, int x) { return x - 20 + 30 * noise.normal(); });
+  const Model model = load(MRFC_SOURCE_DIR "/specs/membrane.yaml", {{"alpha", "inf"}}).value();
+  const Array f = model.solve({{"observed", observed}}, {.threads = 1}).value().fields.at("f");
+  CHECK(f.to_vector<double>() ==
+        model.solve({{"observed", observed}}, {.threads = 2}).value().fields.at("f").to_vector<double>());
+  // Each label is the best one for its neighbors as they are.
+  double worst = 0;
+  for (int p = 0; p < height * width; ++p) {
+    double weight = 1.0 / (2 * 16 * 16);
+    double pull = weight * observed.at(p);
+    for (const int q : {p - width, p + width, p % width > 0 ? p - 1 : -1, p % width < width - 1 ? p + 1 : -1}) {
+      if (q < 0 || q >= height * width) continue;
+      weight += 0.01;
+      pull += 0.01 * f.at(q);
+    }
+    worst = std::max(worst, std::abs(f.at(p) - std::clamp(pull / weight, 0.0, 255.0)));
+  }
+  CHECK(worst < 0.02);
+}
+
 TEST_CASE("a discrete solver is refused for continuous labels") {
   const auto result =
       load(MRFC_SOURCE_DIR "/specs/string.yaml").value().solve({{"observed", reals({2}, {1, 2})}}, {.solver = "trws"});

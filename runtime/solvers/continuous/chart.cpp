@@ -56,12 +56,6 @@ double* Chart::pull_back_in_group(const double* label, const double* slopes, dou
   return out + freedom_;
 }
 
-bool Chart::is_blocked(const double* label, int component, double slope) const {
-  if (!generators_.empty()) return false;
-  return slope > 0 ? label[component] <= field_->low[component]
-                   : slope < 0 && label[component] >= field_->high[component];
-}
-
 void Chart::move(const double* from, const double* step, double share, double* to) const {
   if (generators_.empty()) {
     for (int k = 0; k < size_; ++k) to[k] = std::clamp(from[k] + share * step[k], field_->low[k], field_->high[k]);

@@ -24,7 +24,11 @@ class Chart {
     return out;
   }
   /// Whether a bound stops a component from going down this slope.
-  bool is_blocked(const double* label, int component, double slope) const;
+  bool is_blocked(const double* label, int component, double slope) const {
+    if (!generators_.empty()) return false;
+    return (label[component] <= field_->low[component] && slope > 0) ||
+           (label[component] >= field_->high[component] && slope < 0);
+  }
   /// Writes the label that `share` of the step leads to.
   void move(const double* from, const double* step, double share, double* to) const;
 

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 
+#include "runtime/solvers/continuous/grid_landscape.h"
 #include "runtime/solvers/continuous/label_scan.h"
 #include "runtime/solvers/continuous/minimizer.h"
 #include "runtime/solvers/continuous/pose_search.h"
+#include "runtime/solvers/continuous/sparse_landscape.h"
 #include "runtime/solvers/planner.h"
 
 namespace mrfc {
@@ -51,15 +53,18 @@ class ContinuousRun {
         model_(&workspace.problem.model()),
         monitor_(&workspace.monitor),
         point_(monitor_->best() ? *monitor_->best() : blank_labeling(workspace.problem)),
-        objective_(workspace.problem, list_continuous_cliques(workspace.problem), point_),
-        minimizer_(objective_) {}
+        landscape_(make_grid_landscape(workspace.problem, point_, first_easing())) {
+    if (!landscape_)
+      landscape_ =
+          std::make_unique<SparseLandscape>(workspace.problem, list_continuous_cliques(workspace.problem), point_);
+  }
 
   void run() {
-    monitor_->log_memory(minimizer_.bytes());
+    monitor_->log_memory(landscape_->bytes());
     settle_discrete();
     // The width of a kink follows from the spread of the labels, which a blank start does not show.
     if (any_term(*model_, &Relaxation::has_kinks) && !has_global_start(*model_)) {
-      minimize({.rounding = 100 * spread_of(point_)}, {.steps = 2, .least_gain = 1e-3});
+      minimize(first_easing(), {.steps = 2, .least_gain = 1e-3});
     }
     if (has_global_start(*model_)) {
       start_globally();
@@ -75,6 +80,8 @@ class ContinuousRun {
   }
 
  private:
+  Easing first_easing() const { return {.rounding = rounding(100), .severity = Easing::least_severity}; }
+
   /// Gives the discrete labels their best values for the continuous ones, and offers the result.
   void settle_discrete() {
     if (has_discrete_field(*model_)) {
@@ -86,7 +93,7 @@ class ContinuousRun {
       run_discrete_planner(discrete);
       for (std::size_t field = 0; field < point_.size(); ++field)
         point_[field].indices = monitor.best().value()[field].indices;
-      objective_.read_labels();
+      landscape_->read_labels();
     }
     energy_ = monitor_->offer(point_);
   }
@@ -95,18 +102,17 @@ class ContinuousRun {
     for (int field = 0; field < std::ssize(model_->fields); ++field) {
       // The caller's start is the one to refine.
       if (monitor_->options().init.contains(model_->fields[field].name)) continue;
-      if (is_transform(model_->fields[field]))
-        search_poses(workspace_->problem, objective_.lists(), point_, field, *monitor_);
+      if (is_transform(model_->fields[field])) search_poses(workspace_->problem, point_, field, *monitor_);
       if (needs_label_scan(*model_, field)) start_from_scan(field);
     }
-    if (objective_.value() < INFINITY) settle_discrete();
+    if (landscape_->value() < INFINITY) settle_discrete();
   }
 
   /// Where `offset` is not NaN, the objective plus it is the energy.
-  void minimize(Easing easing, Minimizer::Limits limits, double offset = NAN) {
-    objective_.ease(easing);
+  void minimize(Easing easing, DescentLimits limits, double offset = NAN) {
+    landscape_->ease(easing);
 
-    minimizer_.run(limits, [&](double value) {
+    mrfc::minimize(*landscape_, limits, [&](double value) {
       if (std::isfinite(offset)) monitor_->expect(value + offset);
       monitor_->end_iteration();
       return !monitor_->done();
@@ -125,9 +131,9 @@ class ContinuousRun {
     for (std::size_t route = 0; route < routes && !monitor_->out_of_time(); ++route) {
       go_to(start);
       take(route);
-      objective_.ease({});
-      if (objective_.value() >= least) continue;
-      least = objective_.value();
+      landscape_->ease({});
+      if (landscape_->value() >= least) continue;
+      least = landscape_->value();
       best = point_;
     }
     go_to(best);
@@ -139,7 +145,7 @@ class ContinuousRun {
   }
 
   void start_from_scan(int field) {
-    const auto starts = scan_labels(workspace_->problem, objective_, point_, field, *monitor_);
+    const auto starts = scan_labels(workspace_->problem, point_, field, *monitor_);
     std::ranges::copy(starts[0], point_[field].values.begin());
     take_best_of(starts.size(), [&](std::size_t route) {
       std::ranges::copy(starts[route], point_[field].values.begin());
@@ -169,11 +175,11 @@ class ContinuousRun {
       const double before = energy_;
       const Easing easing{.rounding = rounding(share)};
       const bool is_rugged = any_term(*model_, &Relaxation::is_rugged);
-      objective_.ease(easing);
+      landscape_->ease(easing);
       const bool is_energy = easing.rounding == 0 && !has_discrete_field(*model_);
       const double least_gain = is_rugged ? 1e-5 : easing.rounding > 0 ? 1e-6 : 1e-9;
       minimize(easing, {.steps = easing.rounding > 0 ? 200 : 1000, .least_gain = least_gain},
-               is_energy ? energy_ - objective_.value() : NAN);
+               is_energy ? energy_ - landscape_->value() : NAN);
       settle_discrete();
       if (easing.rounding == 0 ||
           (stage > 0 && std::abs(before - energy_) < (is_rugged ? 1e-3 : 3e-5) * std::abs(energy_)))
@@ -185,8 +191,7 @@ class ContinuousRun {
   const Description* model_;
   Monitor* monitor_;
   Labeling point_;
-  Objective objective_;
-  Minimizer minimizer_;
+  std::unique_ptr<Landscape> landscape_;
   double energy_ = INFINITY;  ///< of the point, when it was last offered
 };
 

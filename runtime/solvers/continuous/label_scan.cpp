@@ -53,8 +53,9 @@ bool needs_label_scan(const Description& model, int index) {
          });
 }
 
-std::vector<std::vector<double>> scan_labels(const Problem& problem, const Objective& objective, Labeling& point,
-                                             int index, const Monitor& monitor) {
+std::vector<std::vector<double>> scan_labels(const Problem& problem, Labeling point, int index,
+                                             const Monitor& monitor) {
+  const Objective objective(problem, list_continuous_cliques(problem), point);
   const Description& model = problem.model();
   const FieldDescription& field = model.fields[index];
   const std::size_t size = field.low.size();

@@ -10,8 +10,7 @@ namespace mrfc {
 bool needs_label_scan(const Description& model, int field);
 
 /// Tries a lattice of labels at all sites at once, and gives each site the label that does best around it. Returns the
-/// field's values for a few sizes of "around". `point` is the objective's, and is left changed.
-std::vector<std::vector<double>> scan_labels(const Problem& problem, const Objective& objective, Labeling& point,
-                                             int field, const Monitor& monitor);
+/// field's values for a few sizes of "around".
+std::vector<std::vector<double>> scan_labels(const Problem& problem, Labeling point, int field, const Monitor& monitor);
 
 }  // namespace mrfc

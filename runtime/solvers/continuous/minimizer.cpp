@@ -1,17 +1,19 @@
 #include "runtime/solvers/continuous/minimizer.h"
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <deque>
-#include <numeric>
 
 namespace mrfc {
 namespace {
 
-double dot(const Vector& a, const Vector& b) { return std::inner_product(a.begin(), a.end(), b.begin(), 0.0); }
+Eigen::Map<const Eigen::VectorXd> view(const Vector& vector) { return {vector.data(), std::ssize(vector)}; }
+
+double dot(const Vector& a, const Vector& b) { return view(a).dot(view(b)); }
 
 void add_multiple(Vector& sum, double factor, const Vector& term) {
-  for (std::size_t k = 0; k < sum.size(); ++k) sum[k] += factor * term[k];
+  Eigen::Map<Eigen::VectorXd>(sum.data(), std::ssize(sum)) += factor * view(term);
 }
 
 /// The last few steps, and how the slopes changed along each.
@@ -51,13 +53,13 @@ class History {
 };
 
 /// Moves to a lower point along the step and returns its share, or else stays and returns 0.
-double search_line(Objective& objective, const Vector& step, double slope, double& value) {
-  const Labeling from = objective.point();
+double search_line(Landscape& landscape, const Vector& step, double slope, double& value) {
+  const Labeling from = landscape.point();
   constexpr int most_trials = 24;
   double share = 1;
   for (int trial = 0; trial < most_trials && slope < 0; ++trial) {
-    objective.move(from, step, share);
-    const double reached = objective.value();
+    landscape.move(from, step, share);
+    const double reached = landscape.value();
     if (reached < value) {
       value = reached;
       return share;
@@ -66,51 +68,50 @@ double search_line(Objective& objective, const Vector& step, double slope, doubl
     const double bend = reached - value - slope * share;
     share *= std::clamp(std::isfinite(bend) ? -slope * share / (2 * bend) : 0, 0.1, 0.5);
   }
-  objective.move(from, Vector(step.size()), 0);
+  landscape.move(from, Vector(step.size()), 0);
   return 0;
 }
 
 }  // namespace
 
-bool Minimizer::run(Limits limits, const std::function<bool(double)>& after_step) {
+void minimize(Landscape& landscape, DescentLimits limits, const std::function<bool(double)>& after_step) {
   constexpr double least_damping = 1e-10;
-  double value = objective_->value();
+  double value = landscape.value();
   const double first_value = value;
-  if (value == INFINITY) return false;
+  if (value == INFINITY) return;
   double damping = least_damping;
   double shift = 0;
   int small_gains = 0;
   History history;
-  Vector slopes = equations_.assemble();
+  Vector slopes = landscape.assemble();
   for (int steps = 0; steps < limits.steps; ++steps) {
-    Vector step = history.descent(slopes, [&](const Vector& right) { return equations_.solve(right, damping, shift); });
+    Vector step = history.descent(slopes, [&](const Vector& right) { return landscape.solve(right, damping, shift); });
     const double slope = dot(step, slopes);
     const double negligible = limits.least_gain * (std::abs(value) + 1e-6 * (first_value - value));
-    if (history.empty() && damping == least_damping && std::abs(slope) <= negligible) return true;
+    if (history.empty() && damping == least_damping && std::abs(slope) <= negligible) return;
     const double before = value;
-    const double share = search_line(*objective_, step, slope, value);
+    const double share = search_line(landscape, step, slope, value);
     damping = share == 1                       ? std::max(damping / 10, least_damping)
               : share < 0.2 && history.empty() ? std::max(damping * 30, 1e-6)
                                                : damping;
-    if (after_step && !after_step(value)) return false;
+    if (after_step && !after_step(value)) return;
     const bool is_small = before - value <= negligible;
     small_gains = is_small ? small_gains + 1 : 0;
-    if (small_gains == 3) return true;
+    if (small_gains == 3) return;
     if (share == 0) {
       history.clear();
       continue;
     }
     for (double& entry : step) entry *= share;
-    Vector change = equations_.assemble();
+    Vector change = landscape.assemble();
     std::swap(change, slopes);
     for (std::size_t k = 0; k < change.size(); ++k) change[k] = slopes[k] - change[k];
     // Curvature that no residual explains.
-    const double unexplained = dot(step, change) - 2 * equations_.curvature_along(step);
+    const double unexplained = dot(step, change) - 2 * landscape.curvature_along(step);
     shift = std::max(unexplained / dot(step, step), 0.0);
     history.add(std::move(step), std::move(change));
     if (is_small) history.clear();
   }
-  return false;
 }
 
 }  // namespace mrfc

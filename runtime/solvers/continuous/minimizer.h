@@ -6,27 +6,16 @@
 
 #include <functional>
 
-#include "runtime/solvers/continuous/normal_equations.h"
+#include "runtime/solvers/continuous/landscape.h"
 
 namespace mrfc {
 
-class Minimizer {
- public:
-  explicit Minimizer(Objective& objective) : objective_(&objective), equations_(objective) {}
-
-  struct Limits {
-    int steps;
-    double least_gain;  ///< relative
-  };
-  /// Moves the objective's point. `after_step` gets the value, and may return false to stop.
-  /// Returns whether it ended at a minimum, and not at a limit.
-  bool run(Limits limits, const std::function<bool(double)>& after_step = {});
-
-  std::int64_t bytes() const { return equations_.bytes(); }
-
- private:
-  Objective* objective_;
-  NormalEquations equations_;
+struct DescentLimits {
+  int steps;
+  double least_gain;  ///< relative
 };
+
+/// Moves the landscape's point. `after_step` gets the value, and may return false to stop.
+void minimize(Landscape& landscape, DescentLimits limits, const std::function<bool(double)>& after_step = {});
 
 }  // namespace mrfc

@@ -1,7 +1,6 @@
 #include "runtime/solvers/continuous/objective.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -36,13 +35,7 @@ std::vector<CliqueList> list_continuous_cliques(const Problem& problem) {
 }
 
 Objective::Objective(const Problem& problem, std::vector<CliqueList> lists, Labeling& point)
-    : problem_(&problem),
-      lists_(std::move(lists)),
-      point_(&point),
-      field_start_{0},
-      params_(problem.model().params),
-      data_(problem.data()) {
-  data_.params = params_.data();
+    : problem_(&problem), lists_(std::move(lists)), point_(&point), field_start_{0}, data_(problem) {
   for (const FieldDescription& field : problem.model().fields) {
     const std::size_t components = point[charts_.size()].values.size();
     const Chart& chart = charts_.emplace_back(field);
@@ -53,10 +46,6 @@ Objective::Objective(const Problem& problem, std::vector<CliqueList> lists, Labe
     field_start_.push_back(static_cast<int>(end));
   }
   read_labels();
-}
-
-void Objective::ease(Easing easing) {
-  std::ranges::copy(std::array{easing.rounding, easing.severity}, params_.end() - 2);
 }
 
 Shape Objective::grid() const {
@@ -91,10 +80,10 @@ void Objective::costs(std::size_t list, std::vector<double>& out) const {
   const kernel::Function& function = problem_->function(term_of(list).relaxation->function);
   out.resize(lists_[list].size());
   kernel::Fault any;
-  function.evaluate(data_, batch(list, 0, lists_[list].size()), out.data(), any);
+  function.evaluate(data_.data(), batch(list, 0, lists_[list].size()), out.data(), any);
   for (std::int64_t k = 0; k < std::ssize(out); ++k) {
     kernel::Fault own;
-    if (any.raised) function.evaluate(data_, batch(list, k, 1), &out[k], own);
+    if (any.raised) function.evaluate(data_.data(), batch(list, k, 1), &out[k], own);
     if (own.raised || !(out[k] > -INFINITY)) out[k] = INFINITY;
   }
 }
@@ -127,7 +116,7 @@ void Objective::linearize(std::size_t list, const std::function<void(const Patch
   for (int k = 0; k < own.size(); ++k) {
     if (k % block_size == 0)
       problem_->function(relaxation.function)
-          .linearize(data_, batch(list, k, std::min(block_size, own.size() - k)), outputs.data());
+          .linearize(data_.data(), batch(list, k, std::min(block_size, own.size() - k)), outputs.data());
     const std::span slots = own.slots_of(k);
     std::size_t count = 0;
     for (int member = 0; member < own.arity; ++member) {

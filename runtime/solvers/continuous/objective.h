@@ -6,6 +6,7 @@
 
 #include "runtime/model/labeling.h"
 #include "runtime/solvers/continuous/chart.h"
+#include "runtime/solvers/continuous/landscape.h"
 
 namespace mrfc {
 
@@ -33,7 +34,7 @@ class Objective {
 
   const std::vector<CliqueList>& lists() const { return lists_; }
   const Labeling& point() const { return *point_; }
-  void ease(Easing easing);
+  void ease(Easing easing) { data_.ease(easing); }
   /// Call after changing a discrete label of the point.
   void read_labels();
 
@@ -69,8 +70,7 @@ class Objective {
   std::vector<Chart> charts_;
   std::vector<int> field_start_;
   std::vector<std::vector<kernel::Label>> labels_;  ///< by list
-  std::vector<double> params_;
-  kernel::Data data_;
+  EasedData data_;
 };
 
 }  // namespace mrfc

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "runtime/solvers/continuous/minimizer.h"
+#include "runtime/solvers/continuous/sparse_landscape.h"
 
 namespace mrfc {
 namespace {
@@ -63,9 +64,9 @@ class Evidence {
     for (const int k : subset) chosen.append(all_, k);
     std::ranges::copy(start, point_[field_].values.begin());
     choose(options);
-    Objective objective(*problem_, {std::move(chosen)}, point_);
-    objective.ease(easing);
-    Minimizer(objective).run({.steps = 25, .least_gain = 1e-4});
+    SparseLandscape landscape(*problem_, {std::move(chosen)}, point_);
+    landscape.ease(easing);
+    minimize(landscape, {.steps = 25, .least_gain = 1e-4});
     return point_[field_].values;
   }
 
@@ -220,8 +221,8 @@ const CliqueList* find_evidence(const Description& model, const std::vector<Cliq
 
 }  // namespace
 
-void search_poses(const Problem& problem, const std::vector<CliqueList>& lists, Labeling& point, int field,
-                  const Monitor& monitor) {
+void search_poses(const Problem& problem, Labeling& point, int field, const Monitor& monitor) {
+  const std::vector<CliqueList> lists = list_continuous_cliques(problem);
   const CliqueList* list = find_evidence(problem.model(), lists, field);
   if (!list) return;
   Vector& values = point[field].values;

@@ -9,7 +9,6 @@ namespace mrfc {
 
 /// Finds a few transforms that between them explain the cliques which read one transform each, and gives each site
 /// the one that suits it best.
-void search_poses(const Problem& problem, const std::vector<CliqueList>& lists, Labeling& point, int field,
-                  const Monitor& monitor);
+void search_poses(const Problem& problem, Labeling& point, int field, const Monitor& monitor);
 
 }  // namespace mrfc

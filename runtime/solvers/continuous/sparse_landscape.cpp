@@ -1,4 +1,4 @@
-#include "runtime/solvers/continuous/normal_equations.h"
+#include "runtime/solvers/continuous/sparse_landscape.h"
 
 #include <Eigen/IterativeLinearSolvers>
 #include <Eigen/SparseCholesky>
@@ -14,7 +14,7 @@ Eigen::Map<const Eigen::VectorXd> view(const Vector& vector) { return {vector.da
 
 }  // namespace
 
-struct NormalEquations::State {
+struct SparseLandscape::State {
   const Objective* objective;
   Sparse matrix;  ///< its lower triangle
   std::vector<bool> is_blocked;
@@ -40,12 +40,13 @@ struct NormalEquations::State {
   }
 };
 
-NormalEquations::NormalEquations(const Objective& objective) : state_(new State{&objective}) {
-  const int size = objective.unknowns();
+SparseLandscape::SparseLandscape(const Problem& problem, std::vector<CliqueList> lists, Labeling& point)
+    : objective_(problem, std::move(lists), point), state_(new State{&objective_}) {
+  const int size = objective_.unknowns();
   std::vector<Eigen::Triplet<double>> entries;
   entries.reserve(size);
   for (int unknown = 0; unknown < size; ++unknown) entries.emplace_back(unknown, unknown, 0);
-  objective.linearize([&](const Objective::Patch& patch) {
+  objective_.linearize([&](const Objective::Patch& patch) {
     for (const int row : patch.unknowns) {
       for (const int column : patch.unknowns) {
         if (row > column) entries.emplace_back(row, column, 0);
@@ -58,13 +59,13 @@ NormalEquations::NormalEquations(const Objective& objective) : state_(new State{
   if (size <= small_system) state_->go_direct();
 }
 
-NormalEquations::~NormalEquations() = default;
+SparseLandscape::~SparseLandscape() = default;
 
-Vector NormalEquations::assemble() {
+Vector SparseLandscape::assemble() {
   Sparse& matrix = state_->matrix;
   matrix.coeffs().setZero();
   Vector slopes(matrix.rows());
-  state_->objective->linearize([&](const Objective::Patch& patch) {
+  objective_.linearize([&](const Objective::Patch& patch) {
     const std::size_t count = patch.unknowns.size();
     for (std::size_t a = 0; a < count; ++a) {
       slopes[patch.unknowns[a]] += patch.slopes[a];
@@ -78,7 +79,7 @@ Vector NormalEquations::assemble() {
     }
   });
   const std::vector<bool>& is_blocked = state_->is_blocked;
-  state_->objective->block(slopes, state_->is_blocked);
+  objective_.block(slopes, state_->is_blocked);
   for (int column = 0; column < matrix.cols(); ++column) {
     for (Sparse::InnerIterator entry(matrix, column); entry; ++entry) {
       if (entry.row() != column && (is_blocked[entry.row()] || is_blocked[column])) entry.valueRef() = 0;
@@ -87,18 +88,17 @@ Vector NormalEquations::assemble() {
   return slopes;
 }
 
-double NormalEquations::curvature_along(const Vector& step) const {
+double SparseLandscape::curvature_along(const Vector& step) {
   return view(step).dot(state_->matrix.selfadjointView<Eigen::Lower>() * view(step));
 }
 
-Vector NormalEquations::solve(const Vector& right, double damping, double shift) {
+Vector SparseLandscape::solve(const Vector& right, double damping, double shift) {
   State& state = *state_;
   Sparse damped = state.matrix;
-  const double typical = damped.diagonal().mean() + shift;
+  const double mean = damped.diagonal().mean();
   for (int unknown = 0; unknown < damped.rows(); ++unknown) {
-    // An unknown that no residual reaches still needs a scale.
     double& entry = damped.coeffRef(unknown, unknown);
-    entry = entry + shift > 0 ? entry * (1 + damping) + shift : typical > 0 ? typical : 1;
+    entry = damped_diagonal(entry, mean, damping, shift);
   }
   Vector solution(right.size());
   Eigen::Map<Eigen::VectorXd> result(solution.data(), std::ssize(solution));
@@ -122,7 +122,7 @@ Vector NormalEquations::solve(const Vector& right, double damping, double shift)
   return solution;
 }
 
-std::int64_t NormalEquations::bytes() const {
+std::int64_t SparseLandscape::bytes() const {
   return 2 * state_->matrix.nonZeros() * std::int64_t{sizeof(double) + sizeof(int)};
 }
 
