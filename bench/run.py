@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import argparse
 import json
+import math
 import os
 import subprocess
 import tempfile
@@ -16,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import peers
 from numpy.typing import NDArray
 from PIL import Image
 
@@ -33,7 +35,7 @@ MIDDLEBURY = {"tsukuba": (16, 20, 1, 16), "venus": (20, 10, 4, 8), "teddy": (60,
 class Job:
     spec: str
     inputs: dict[str, Array]
-    params: dict[str, int] = field(default_factory=dict)
+    params: dict[str, float] = field(default_factory=dict)
 
     def run(self, *options: object, output: str | None = None) -> Report:
         """The report of the fastest run, with the process's `peak_bytes` and the `labels` of the output field."""
@@ -128,6 +130,26 @@ def bench_generated() -> None:
     print(f"and {large['solver_bytes'] / small['solver_bytes']:.1f}x the memory")
 
 
+def bench_continuous() -> None:
+    """Times are to within 0.01% of the energy that mrfc ends at."""
+    rng = np.random.default_rng(4)
+    shape = (512, 512)
+    smooth = 20 * blobs(rng, shape, 40)
+    noisy = np.clip(128 + 64 * np.round(blobs(rng, shape, 25)) + 16 * rng.normal(size=shape), 0, 255)
+    samples = {"depth": smooth + rng.normal(size=shape), "known": rng.random(shape) < 0.03}
+    races = [
+        (Job("membrane", {"observed": noisy}, {"alpha": math.inf}), peers.membrane(noisy)),
+        (Job("surface", samples), peers.thin_plate(samples["depth"], samples["known"])),
+        (Job("total-variation", {"observed": noisy}), peers.total_variation(noisy)),
+    ]
+    for job, race in races:
+        target = job.run("--threads", 1)["energy"] * 1.0001
+        own = seconds(job.run("--threads", 1, "--target", target))
+        print(f"{job.spec}, 512 by 512: {own:.2f} s")
+        for name, taken in race(target).items():
+            print(f"  {name} takes {taken:.2f} s, which is {taken / own:.1f}x that")
+
+
 def bench_middlebury(folder: Path) -> None:
     for name, (disparities, weight, tau, scale) in MIDDLEBURY.items():
         left, right, truth, seen = (
@@ -148,6 +170,7 @@ def main() -> None:
     folder = parser.parse_args().middlebury
     print(f"{os.cpu_count()} cores; the fastest of {REPEATS} runs; seconds are those of the solve")
     bench_generated()
+    bench_continuous()
     if folder:
         bench_middlebury(folder)
 

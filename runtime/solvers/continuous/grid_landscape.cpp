@@ -63,13 +63,19 @@ class GridLandscape : public Landscape {
   }
 
   Vector solve(const Vector& right, double damping, double shift) override {
-    Vector solution = matrix_.solve(right, damping, shift, converged_);
+    Vector solution = matrix_.solve(right, damping, shift, tolerance_, converged_);
     for (const int site : blocked_) solution[site] = 0;
     return solution;
   }
 
+  /// A trial solve, which also sets how exact the later ones are.
   bool suits_floats() {
     solve(assemble(), 0, 0);
+    // Weights that change with every step are not worth an exact solve.
+    const auto is_reweighted = [](const TermDescription& term) {
+      return term.relaxation && (term.relaxation->has_kinks || !term.relaxation->is_convex);
+    };
+    if (std::ranges::any_of(problem_->model().terms, is_reweighted)) tolerance_ = 0.1;
     const float greatest = Eigen::Map<Eigen::ArrayXf>(matrix_.plane(0), problem_->sites_of(0).slot_count()).maxCoeff();
     return converged_ && greatest > 1e-18 && greatest < 1e18;
   }
@@ -162,6 +168,7 @@ class GridLandscape : public Landscape {
   mutable Vector outputs_;
   StencilMatrix matrix_;
   std::vector<int> blocked_;
+  double tolerance_ = 1e-3;
   bool converged_ = false;
 };
 

@@ -31,6 +31,15 @@ double sum_over_stretches(std::int64_t size, Work work) {
   return std::accumulate(sums.begin(), sums.end(), 0.0);
 }
 
+/// The inner loop of every solve.
+#ifdef __x86_64__
+[[gnu::target_clones("avx2", "default")]]
+#endif
+void add_neighbors(const float* entries, const float* in, std::int64_t offset, std::int64_t count,
+                   float* __restrict out) {
+  for (std::int64_t k = 0; k < count; ++k) out[k] += entries[k] * in[k + offset] + entries[k - offset] * in[k - offset];
+}
+
 /// Writes the vector at a greatest magnitude of 1, so that floats hold its products, and returns the factor back.
 double store_normalized(const Vector& vector, float* out) {
   const Eigen::Map<const Eigen::ArrayXd> values(vector.data(), std::ssize(vector));
@@ -60,12 +69,11 @@ void StencilMatrix::isolate(int site) {
 
 double StencilMatrix::multiply(const float* diagonal, const float* in, float* out) {
   return sum_over_stretches(size_, [&](std::int64_t first, std::int64_t count) {
-    const auto at = [&](const float* values, int shift = 0) { return ConstFloats(values + first + shift, count); };
+    const auto at = [&](const float* values) { return ConstFloats(values + first, count); };
     Floats sum(out + first, count);
     sum = at(diagonal) * at(in);
     for (std::size_t k = 1; k < offsets_.size(); ++k) {
-      const int offset = offsets_[k];
-      sum += at(array(k)) * at(in, offset) + at(array(k), -offset) * at(in, -offset);
+      add_neighbors(array(k) + first, in + first, offsets_[k], count, out + first);
     }
     return (sum * at(in)).sum();
   });
@@ -77,7 +85,7 @@ double StencilMatrix::curvature_along(const Vector& step) {
   return scale * scale * multiply(array(0), in, array(offsets_.size() + product));
 }
 
-Vector StencilMatrix::solve(const Vector& right, double damping, double shift, bool& converged) {
+Vector StencilMatrix::solve(const Vector& right, double damping, double shift, double tolerance, bool& converged) {
   const auto scratch = [&](Scratch which) { return array(offsets_.size() + which); };
   const double scale = store_normalized(right, scratch(residual));
   const double mean = Floats(array(0), size_).mean();
@@ -94,7 +102,7 @@ Vector StencilMatrix::solve(const Vector& right, double damping, double shift, b
     of(direction) = of(residual) / of(damped);
     return (of(residual) * of(direction)).sum();
   });
-  const double enough = 1e-6 * error;
+  const double enough = tolerance * tolerance * error;
   constexpr int most_iterations = 50;
   for (int iteration = 0; iteration < most_iterations && error > enough; ++iteration) {
     const double curvature = multiply(scratch(damped), scratch(direction), scratch(product));

@@ -21,8 +21,9 @@ class StencilMatrix {
   void isolate(int site);
 
   double curvature_along(const Vector& step);
-  /// As Landscape::solve, by conjugate gradients. `converged` tells whether they got there.
-  Vector solve(const Vector& right, double damping, double shift, bool& converged);
+  /// As Landscape::solve, by conjugate gradients. `converged` tells whether the residual fell to `tolerance` of its
+  /// size.
+  Vector solve(const Vector& right, double damping, double shift, double tolerance, bool& converged);
   std::int64_t bytes() const { return std::ssize(storage_) * std::int64_t{sizeof(float)}; }
 
  private:
