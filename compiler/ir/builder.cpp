@@ -50,7 +50,8 @@ bool reads_labels_by_variable(Expr body) {
 }  // namespace
 
 std::size_t Builder::SameNode::operator()(Expr node) const {
-  std::size_t hash = static_cast<std::size_t>(node->op) + 64 * node->index + std::hash<double>()(node->real);
+  std::size_t hash =
+      static_cast<std::size_t>(node->op) + 64 * static_cast<std::size_t>(node->index) + std::hash<double>()(node->real);
   for (const Expr arg : node->args) hash = hash * 1000003 + arg->serial;
   return hash;
 }

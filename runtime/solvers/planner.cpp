@@ -118,6 +118,7 @@ std::vector<std::string> foresee_plan(const Description& model, const Foresight&
   } else if (foresight.is_submodular) {
     steps.emplace_back("cut, which is exact, if the problem is small, since the pair costs are convex");
   }
+  const std::size_t exact_steps = steps.size();
   if (obstacle) {
     steps.push_back(fmt::format("trws: TRW-S on a graph, in doubles, since {}", *obstacle));
   } else if (foresight.strip_shape) {
@@ -126,6 +127,7 @@ std::vector<std::string> foresee_plan(const Description& model, const Foresight&
   } else {
     steps.emplace_back("trws: TRW-S, on the grid if each pair cost is a finite table times a weight");
   }
+  if (exact_steps > (foresight.is_conditioned ? 1 : 0)) steps.back().insert(0, "failing that, ");
   steps.emplace_back("expansion, dp and fusion moves, if a gap is left");
   return steps;
 }

@@ -32,16 +32,15 @@ void require_memory(double bytes, std::string_view purpose) {
 
 ZeroedPages::ZeroedPages(std::size_t bytes) {
   constexpr std::size_t huge_page = std::size_t{2} << 20;
-  const bool is_large = bytes >= huge_page / 4;
-  const std::size_t used = is_large ? (bytes + huge_page - 1) / huge_page * huge_page : bytes + 1;
-  const std::size_t mapped = is_large ? used + huge_page : used;
+  const bool is_large = bytes >= huge_page;
+  const std::size_t mapped = bytes + (is_large ? huge_page : 1);
   start_ = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (start_ == MAP_FAILED) throw std::bad_alloc();
   mapping_ = {start_, [mapped](void* address) { munmap(address, mapped); }};
   if (!is_large) return;
   std::size_t space = mapped;
-  std::align(huge_page, used, start_, space);
-  madvise(start_, used, MADV_HUGEPAGE);
+  std::align(huge_page, bytes, start_, space);
+  madvise(start_, bytes / huge_page * huge_page, MADV_HUGEPAGE);
 }
 
 }  // namespace mrfc
