@@ -64,7 +64,7 @@ class ContinuousRun {
     settle_discrete();
     // The width of a kink follows from the spread of the labels, which a blank start does not show.
     if (any_term(*model_, &Relaxation::has_kinks) && !has_global_start(*model_)) {
-      minimize(first_easing(), {.steps = 2, .least_gain = 1e-3});
+      descend_eased(first_easing(), {.steps = 2, .least_gain = 1e-3});
     }
     if (has_global_start(*model_)) {
       start_globally();
@@ -108,11 +108,10 @@ class ContinuousRun {
     if (landscape_->value() < INFINITY) settle_discrete();
   }
 
-  /// Where `offset` is not NaN, the objective plus it is the energy.
-  void minimize(Easing easing, DescentLimits limits, double offset = NAN) {
+  /// Where `offset` is not NaN, the landscape's value plus it is the energy.
+  void descend_eased(Easing easing, DescentLimits limits, double offset = NAN) {
     landscape_->ease(easing);
-
-    mrfc::minimize(*landscape_, limits, [&](double value) {
+    minimize(*landscape_, limits, [&](double value) {
       if (std::isfinite(offset)) monitor_->expect(value + offset);
       monitor_->end_iteration();
       return !monitor_->done();
@@ -145,24 +144,25 @@ class ContinuousRun {
   }
 
   void start_from_scan(int field) {
-    const auto starts = scan_labels(workspace_->problem, point_, field, *monitor_);
+    std::vector<Vector> starts = scan_labels(workspace_->problem, point_, field, *monitor_);
+    if (model_->fields[field].init != none) starts.push_back(point_[field].values);
     std::ranges::copy(starts[0], point_[field].values.begin());
     take_best_of(starts.size(), [&](std::size_t route) {
       std::ranges::copy(starts[route], point_[field].values.begin());
-      minimize({rounding(1e-2)}, {.steps = 6, .least_gain = 1e-3});
+      descend_eased({rounding(1e-2)}, {.steps = 6, .least_gain = 1e-3});
     });
   }
 
   /// A slow rise of the severity finds the breaks that are there. A jump from plain squares adds none that are not.
   void graduate() {
-    const auto pass_through = [&](std::initializer_list<double> severities) {
-      for (const double severity : severities) {
-        if (!monitor_->done()) minimize({rounding(1e-2), severity}, {.steps = 12, .least_gain = 1e-5});
+    std::vector<Vector> routes{{Easing::least_severity, 1},
+                               {0.002, 0.01, 0.03, 0.06, 0.1, 0.15, 0.22, 0.3, 0.4, 0.5, 0.62, 0.75, 0.88, 1}};
+    // The caller's start may already be in the right valley.
+    if (!monitor_->options().init.empty()) routes.push_back({1});
+    take_best_of(routes.size(), [&](std::size_t route) {
+      for (const double severity : routes[route]) {
+        if (!monitor_->done()) descend_eased({rounding(1e-2), severity}, {.steps = 12, .least_gain = 1e-5});
       }
-    };
-    take_best_of(2, [&](std::size_t route) {
-      route == 0 ? pass_through({Easing::least_severity, 1})
-                 : pass_through({0.002, 0.01, 0.03, 0.06, 0.1, 0.15, 0.22, 0.3, 0.4, 0.5, 0.62, 0.75, 0.88, 1});
     });
     settle_discrete();
   }
@@ -178,8 +178,8 @@ class ContinuousRun {
       landscape_->ease(easing);
       const bool is_energy = easing.rounding == 0 && !has_discrete_field(*model_);
       const double least_gain = is_rugged ? 1e-5 : easing.rounding > 0 ? 1e-6 : 1e-9;
-      minimize(easing, {.steps = easing.rounding > 0 ? 200 : 1000, .least_gain = least_gain},
-               is_energy ? energy_ - landscape_->value() : NAN);
+      descend_eased(easing, {.steps = easing.rounding > 0 ? 200 : 1000, .least_gain = least_gain},
+                    is_energy ? energy_ - landscape_->value() : NAN);
       settle_discrete();
       if (easing.rounding == 0 ||
           (stage > 0 && std::abs(before - energy_) < (is_rugged ? 1e-3 : 3e-5) * std::abs(energy_)))
