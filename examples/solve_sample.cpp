@@ -29,6 +29,7 @@ int main(int argc, char** argv) try {
   const mrfc::Model model = mrfc::load(argv[1]).value();
   const mrfc::Solution solution = model.solve(sample.inputs).value();
 
+  std::cout.precision(8);
   std::cout << "Through the API: energy " << solution.summary.energy.total << '\n';
   if (const double share = samples::share_correct(sample, solution.fields); !std::isnan(share)) {
     std::cout << std::round(1000 * share) / 10 << "% of the discrete labels are right.\n";

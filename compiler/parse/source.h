@@ -42,8 +42,6 @@ class Reporter {
   const Source& source() const { return *source_; }
   void error(Span span, std::string message, std::string hint = {});
   void error(const SpecError& error) { this->error(error.span, error.message, error.hint); }
-  /// An error that has no place in the spec.
-  void error(Diagnostic diagnostic) { diagnostics_.push_back(std::move(diagnostic)); }
   /// Throws the errors in the order of the file, if there are any.
   void throw_errors();
 
