@@ -132,9 +132,8 @@ Clique infer_clique(TypedModel& model, int index) {
     Member& member = term.members[m];
     member.conditional = !clique.members[m].is_read->equals(1);
     locate_member(model, term.domain, clique.members[m].slot, member);
-    const bool is_own = member.variable != none && member.offset == Offset(member.offset.size());
     clique.members[m].name = fmt::format("{}_{}", model.description.fields[member.field].name,
-                                         is_own ? term.domain.variables[member.variable] : std::to_string(m));
+                                         member.is_own() ? term.domain.variables[member.variable] : std::to_string(m));
   }
   clique.cost = model.ir.rewrite(cost, &ir::Node::reads_labels, [&](Expr node, const std::vector<Expr>& args) {
     if (node->op != Op::field) return Expr{};

@@ -175,10 +175,11 @@ Result<Explanation> Model::explain(const Arrays& inputs) const {
     const Binding binding = bind_inputs(state_->inputs, inputs, MissingInputs::allow);
     const Program program = lower(state_->spec, state_->params, binding, Purpose::tables);
     const auto conditioned = lower_conditioned(program, state_->spec, state_->params, binding, Purpose::tables);
-    Explanation explanation = explain_program(program, find_structures(program, state_->jit));
-    const Program& solved = conditioned ? *conditioned : program;
-    explanation.plan =
-        describe_plan(solved, find_structures(solved, state_->jit), conditioned.has_value(), state_->vector_bytes);
+    const std::vector<PairFinding> findings = find_structures(program, state_->jit);
+    Explanation explanation = explain_program(program, findings);
+    explanation.plan = conditioned ? describe_plan(*conditioned, find_structures(*conditioned, state_->jit), true,
+                                                   state_->vector_bytes)
+                                   : describe_plan(program, findings, false, state_->vector_bytes);
     return explanation;
   });
 }

@@ -104,7 +104,7 @@ bool slides(const Description& model, const TermDescription& term) {
                          model.neighborhoods[domain.neighborhood].kind == NeighborhoodDescription::Kind::offsets);
   return has_runs && model.sites[domain.sites].kind == SitesDescription::Kind::grid &&
          std::ranges::all_of(term.members, [](const Member& member) {
-           return member.variable != none && (!member.conditional || member.offset == Offset(member.offset.size()));
+           return member.variable != none && (!member.conditional || member.is_own());
          });
 }
 
@@ -140,7 +140,8 @@ Plan make_plan(TypedModel& model, const Structure& structure, Purpose purpose) {
                             .evaluate = true});
   }
 
-  for (std::size_t index = 0; index < description.terms.size() && !solver_obstacle(description); ++index) {
+  if (solver_obstacle(description)) return plan;
+  for (std::size_t index = 0; index < description.terms.size(); ++index) {
     TermDescription& term = description.terms[index];
     if (term.members.size() > 2 && !term.relaxation)
       term.diagram = find_diagram(model, term, structure.cliques[index].cost);

@@ -102,6 +102,9 @@ struct Member {
   int variable = none;
   Offset offset;
   bool conditional = false;  ///< read only where a condition on the data holds
+
+  /// Whether the site is one of the clique's variables itself.
+  bool is_own() const { return variable != none && std::ranges::count(offset, 0) == std::ssize(offset); }
 };
 
 /// weight(clique) * table(labels), as two functions. A pair potential may be a sum of these.

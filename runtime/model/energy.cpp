@@ -58,7 +58,7 @@ class TermEvaluator {
     const TermDescription& potential = problem_->model().terms[term];
     return problem_->function(potential.function).run_total &&
            std::ranges::all_of(potential.members, [&](const Member& member) {
-             return !problem_->sites_of(member.field).has_gaps() || member.offset == Offset(member.offset.size());
+             return !problem_->sites_of(member.field).has_gaps() || member.is_own();
            });
   }
 

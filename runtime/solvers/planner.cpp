@@ -50,7 +50,8 @@ void bound_and_solve(Workspace& workspace) {
   if (is_forest(search.graph())) return run_dp(workspace);
   const bool is_binary = search.graph().most_labels() <= 2;
   if ((is_binary || cut_size(search.graph()) <= cheap_cut) && !cut_obstacle(search)) return run_cut(workspace);
-  if (is_binary && search.graph().factors.empty() && !qpbo_obstacle(search)) run_qpbo(workspace);
+  if (is_binary && search.graph().factors.empty() && !qpbo_obstacle(search))
+    run_qpbo(workspace, Fuser::Effort::limited);
   if (!workspace.monitor.done()) run_trws(workspace);
 }
 

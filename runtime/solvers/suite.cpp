@@ -31,6 +31,8 @@ void run_bp(Workspace& workspace) {
   pass_messages(workspace.search(), Messages::plain);
 }
 
+void run_whole_qpbo(Workspace& workspace) { run_qpbo(workspace, Fuser::Effort::whole); }
+
 void run_expansion(Workspace& workspace) {
   workspace.monitor.log_step("expansion", "expansion moves");
   descend_with_restarts(workspace.search(), {&Descent::expansion});
@@ -64,7 +66,7 @@ constexpr Solver suite[] = {
     {"bp", run_bp},
     {"dp", run_dp},
     {"cut", run_cut, obstacle_to_cut},
-    {"qpbo", run_qpbo, obstacle_to_qpbo},
+    {"qpbo", run_whole_qpbo, obstacle_to_qpbo},
     {"expansion", run_expansion},
     {"swap", run_swap},
     {"fusion", run_fusion_moves},
@@ -101,11 +103,10 @@ void run_cut(Workspace& workspace) {
   run_graph_cut(workspace.search());
 }
 
-void run_qpbo(Workspace& workspace) {
+void run_qpbo(Workspace& workspace, Fuser::Effort effort) {
   Search& search = workspace.search();
   Descent(search, search.start()).icm();
-  const bool is_one_of_many_steps = workspace.monitor.options().solver.value_or("auto") == "auto";
-  const int undecided = run_graph_cut(search, is_one_of_many_steps ? Fuser::Effort::limited : Fuser::Effort::whole);
+  const int undecided = run_graph_cut(search, effort);
   workspace.monitor.log_step("qpbo", fmt::format("roof duality, since the energy is binary; it left {} undecided",
                                                  counted(undecided, "label")));
   if (undecided > 0) descend(search, {&Descent::icm});

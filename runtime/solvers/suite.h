@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "runtime/solvers/flow/fuser.h"
 #include "runtime/solvers/workspace.h"
 
 namespace mrfc {
@@ -25,7 +26,7 @@ std::optional<std::string> obstacle_to(const Solver& solver, Workspace& workspac
 // The steps that the planner chains.
 void run_trws(Workspace& workspace);
 void run_cut(Workspace& workspace);
-void run_qpbo(Workspace& workspace);
+void run_qpbo(Workspace& workspace, Fuser::Effort effort);
 void run_dp(Workspace& workspace);
 
 }  // namespace mrfc

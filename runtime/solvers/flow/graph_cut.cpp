@@ -111,25 +111,26 @@ void pose_whole_problem(const FactorGraph& graph, Fuser& fuser) {
   fuser.pose(std::vector<int>(last.size()), last);
 }
 
+constexpr const char* not_submodular = "the energy is not submodular";
+
+std::optional<std::string> binary_obstacle(Search& search, bool needs_submodular) {
+  Fuser fuser(search);
+  pose_whole_problem(search.graph(), fuser);
+  if (!fuser.is_exact()) return "a large clique or a negative 'usage_cost' has no exact pairwise form";
+  if (needs_submodular && !fuser.is_submodular()) return not_submodular;
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<std::string> qpbo_obstacle(Search& search) {
   if (!is_binary(search.graph())) return "some sites have more than two labels";
-  Fuser fuser(search);
-  pose_whole_problem(search.graph(), fuser);
-  if (!fuser.is_exact()) return "a large clique or a negative 'usage_cost' has no exact pairwise form";
-  return std::nullopt;
+  return binary_obstacle(search, false);
 }
 
 std::optional<std::string> cut_obstacle(Search& search) {
   const FactorGraph& graph = search.graph();
-  const std::string not_submodular = "the energy is not submodular";
-  if (is_binary(graph)) {
-    if (auto obstacle = qpbo_obstacle(search)) return obstacle;
-    Fuser fuser(search);
-    pose_whole_problem(graph, fuser);
-    return fuser.is_submodular() ? std::nullopt : std::optional(not_submodular);
-  }
+  if (is_binary(graph)) return binary_obstacle(search, true);
   if (!graph.is_pairwise()) return "with more than two labels, it needs a pairwise energy with no 'usage_cost'";
   std::vector<bool> is_checked(graph.tables.size());
   for (const Edge& edge : graph.edges) {
@@ -137,7 +138,8 @@ std::optional<std::string> cut_obstacle(Search& search) {
     is_checked[edge.table] = true;
     const PairTable& table = graph.tables[edge.table];
     if (!table.is_submodular() || (table.greatest() == INFINITY && table.form() == PairForm::table)) {
-      return not_submodular + ": with more than two labels, pair costs must be convex in their difference";
+      return fmt::format("{}: with more than two labels, pair costs must be convex in their difference",
+                         not_submodular);
     }
   }
   return std::nullopt;

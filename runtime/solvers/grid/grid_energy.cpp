@@ -17,12 +17,11 @@ struct Unsuitable {
 
 /// Whether the term has the same cost table on every edge of each of its directions.
 bool is_uniform(const Problem& problem, const TermDescription& term, const PairStructure& structure) {
-  const auto is_own = [](const Member& member) { return member.offset == Offset(member.offset.size()); };
   // Under a mask, only the cliques can tell how often a table's least cost is paid.
   if (!structure.is_uniform() || (problem.sites_of(0).has_gaps() && structure.table.offset() != 0)) return false;
-  if (term.domain.kind == Domain::Kind::sites) return std::ranges::any_of(term.members, is_own);
+  if (term.domain.kind == Domain::Kind::sites) return std::ranges::any_of(term.members, &Member::is_own);
   return problem.model().neighborhoods[term.domain.neighborhood].where == none &&
-         std::ranges::all_of(term.members, is_own);
+         std::ranges::all_of(term.members, &Member::is_own);
 }
 
 class GridEnergyBuilder {

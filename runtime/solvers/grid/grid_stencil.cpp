@@ -24,9 +24,9 @@ std::optional<std::string> term_obstacle(const Description& model, const TermDes
   if (term.members.empty()) return std::nullopt;
   if (term.members.size() > 2 || !is_fixed) return "does not read one site or a fixed pair";
   if (term.members.size() == 1) {
-    const bool is_own = std::ranges::all_of(term.members[0].offset, [](int length) { return length == 0; });
-    return domain.kind == Domain::Kind::sites && is_own ? std::nullopt
-                                                        : std::optional("reads the label of another site");
+    return domain.kind == Domain::Kind::sites && term.members[0].is_own()
+               ? std::nullopt
+               : std::optional("reads the label of another site");
   }
   if (domain.kind != Domain::Kind::sites) {
     const NeighborhoodDescription& neighborhood = model.neighborhoods[domain.neighborhood];
