@@ -60,6 +60,7 @@ void KernelCache::store(const std::string& key, const std::string& object) const
   fs::create_directories(directory_.parent_path(), ignored);
   mkdir(directory_.c_str(), S_IRWXU);
   if (!is_private()) return;
+  fs::remove(path_of(key), ignored);  // a damaged entry may be read-only, or no file at all
   const Result<Done> stored = capture([&] {
     write_file(path_of(key), header(key, object) + object);
     return Done{};

@@ -41,6 +41,8 @@ TEST_CASE("a second run, a new image and a new weight compile nothing") {
   solve_stereo(folder / "cache");
   const auto entries = entries_of(folder / "cache");
   CHECK_FALSE(entries.empty());
+  // These keep a new entry from taking the inode of an old one.
+  for (const auto& [path, inode] : entries) fs::create_hard_link(path, folder / path.filename().string());
   solve_stereo(folder / "cache");
   solve_stereo(folder / "cache", {}, 31);
   solve_stereo(folder / "cache", {{"lambda", 30}});
