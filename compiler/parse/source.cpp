@@ -16,6 +16,8 @@ Source::Source(std::string name, std::string text) : name_(std::move(name)), tex
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   if (text_.starts_with(byte_order_mark)) text_.erase(0, byte_order_mark.size());
   for (int offset = 0; offset < std::ssize(text_); ++offset) {
+    // YAML lets a CR alone end a line, and yaml-cpp does not.
+    if (text_[offset] == '\r' && text_[offset + 1] != '\n') text_[offset] = '\n';
     if (text_[offset] == '\n' && offset + 1 < std::ssize(text_)) line_starts_.push_back(offset + 1);
   }
 }

@@ -73,6 +73,9 @@ class TreeBuilder : public YAML::EventHandler {
     Yaml node{
         .kind = Yaml::Kind::scalar, .span = at(mark), .text = text, .offsets = find_offsets(source_, start, text)};
     node.span = node.span_of(0, text.find_last_not_of(blanks) + 1);
+    // A terminal would obey one in a name or a description.
+    const auto is_control_code = [](unsigned char byte) { return byte < ' ' && blanks.find(byte) == blanks.npos; };
+    if (std::ranges::any_of(text, is_control_code)) throw SpecError{node.span, "this text holds a control code"};
     if (tag == "?" && !open_.empty() && open_.back().is_flow) {
       refuse_split_at_comma(text, node.span, open_.back().node.kind == Yaml::Kind::mapping && !open_.back().key);
     }

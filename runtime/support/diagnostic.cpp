@@ -33,7 +33,7 @@ Location excerpt(Location location) {
       shown += "...";
       break;
     }
-    if (character > skipped) shown += byte;
+    if (character > skipped) shown += static_cast<unsigned char>(byte) < ' ' && byte != '\t' ? '?' : byte;
   }
   location.line_text = std::move(shown);
   return location;

@@ -27,6 +27,17 @@ TEST_CASE("a file that is too large, too deep or not text is refused") {
   check_contains(refusal(std::string("n\0a\0m\0e\0", 8)), "this is not UTF-8 text");
 }
 
+TEST_CASE("a CR alone ends a line") {
+  check_contains(refusal("# a note\rname: old\rsights: {}\r"), ":3:1: error: unknown key 'sights'");
+}
+
+TEST_CASE("no control code of a spec reaches the terminal") {
+  for (const char* spec : {"name: \"\\e[2J\"", "name: a\x1b[2J"}) {
+    check_contains(refusal(spec), "this text holds a control code");
+    CHECK(refusal(spec).find('\x1b') == std::string::npos);
+  }
+}
+
 TEST_CASE("aliases cannot multiply without bound") {
   std::string spec = "a0: &a0 [1, 1]\n";
   for (int k = 1; k < 25; ++k) spec += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", k, k - 1);
