@@ -1,37 +1,89 @@
 #include "runtime/support/memory.h"
 
 #include <fmt/format.h>
+#include <malloc.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
-#include <fstream>
 #include <new>
 #include <utility>
+#include <vector>
 
 #include "mrfc/diagnostic.h"
+#include "runtime/support/free_memory.h"
+#include "runtime/support/stopwatch.h"
 
 namespace mrfc {
 namespace {
 
 thread_local std::shared_ptr<PagePool> current_pool;
 
-double usable_bytes() {
-  double bytes = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  if (rlimit limit{}; getrlimit(RLIMIT_AS, &limit) == 0) bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
-  if (double container = 0; std::ifstream("/sys/fs/cgroup/memory.max") >> container) bytes = std::min(bytes, container);
-  return bytes;
+/// The large mappings of ZeroedPages. The system counts their pages as used only once they are touched.
+class Promises {
+ public:
+  void add(void* start, std::size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    mappings_[start] = bytes;
+  }
+
+  void remove(void* start) {
+    const std::scoped_lock lock(mutex_);
+    mappings_.erase(start);
+  }
+
+  double untouched_bytes() {
+    const std::scoped_lock lock(mutex_);
+    const std::size_t page = sysconf(_SC_PAGESIZE);
+    double total = 0;
+    std::vector<unsigned char> states;
+    for (const auto& [start, bytes] : mappings_) {
+      states.assign((bytes + page - 1) / page, 0);
+      mincore(start, bytes, states.data());
+      total += static_cast<double>(page * std::ranges::count_if(states, [](int state) { return state % 2 == 0; }));
+    }
+    return total;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::map<void*, std::size_t> mappings_;
+};
+
+/// It is never destroyed, since a host's static objects may hold pages.
+Promises& promises() {
+  static auto* const all = new Promises;
+  return *all;
+}
+
+/// What one thread last found to be left. Loops ask at each turn, and looking takes far longer than a turn.
+struct Room {
+  Stopwatch age;
+  double bytes = 0;
+};
+thread_local Room last_room;
+
+double measure_room() {
+  constexpr double share_for_large_arrays = 0.95;
+  const double free = std::min(free_physical_bytes() - promises().untouched_bytes(), free_address_bytes());
+  last_room = {.bytes = share_for_large_arrays * std::max(free, 0.0)};
+  return last_room.bytes;
 }
 
 }  // namespace
 
 void require_memory(double bytes, std::string_view purpose) {
-  static const double usable = usable_bytes();
-  if (bytes <= usable) return;
-  throw TooLarge(fmt::format("{} would take {:.1f} GB of memory, and this process may use {:.1f} GB", purpose,
-                             bytes / 1e9, usable / 1e9));
+  constexpr double too_small_to_weigh = 16e6;
+  constexpr double fresh_seconds = 0.02;
+  if (bytes <= too_small_to_weigh) return;
+  if (bytes <= last_room.bytes && last_room.age.seconds() < fresh_seconds) return;
+  if (bytes <= measure_room()) return;
+  if (current_pool) current_pool->take(0);  // which drops its spare pages
+  malloc_trim(0);
+  if (bytes <= measure_room()) return;
+  throw TooLarge(fmt::format("{} would take {:.2f} GB of memory, and this process has {:.2f} GB left", purpose,
+                             bytes / 1e9, last_room.bytes / 1e9));
 }
 
 PagePool::Use::Use(std::shared_ptr<PagePool> pool) : before_(std::exchange(current_pool, std::move(pool))) {}
@@ -59,7 +111,12 @@ ZeroedPages::ZeroedPages(std::size_t bytes) {
   if (!is_reused) {
     void* address = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (address == MAP_FAILED) throw std::bad_alloc();
-    mapping_ = {address, [mapped](void* own) { munmap(own, mapped); }};
+    mapping_ = {address, [mapped, is_large](void* own) {
+                  if (is_large) promises().remove(own);
+                  munmap(own, mapped);
+                }};
+    if (is_large) promises().add(address, bytes);
+    last_room.bytes -= static_cast<double>(bytes);
   }
   start_ = mapping_.get();
   if (!is_large) return;

@@ -16,7 +16,7 @@ class TooLarge : public Error {
   using Error::Error;
 };
 
-/// Throws TooLarge unless the process may use `bytes` of memory. `purpose` begins the message.
+/// Throws TooLarge unless the process has room for `bytes` more than it holds. `purpose` begins the message.
 void require_memory(double bytes, std::string_view purpose);
 
 /// Keeps the large ZeroedPages of one solve for the next, which then needs no new memory from the system.
