@@ -3,6 +3,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(FILTER sources EXCLUDE REGEX "^fuzz/")
 add_executable(mrfc_tests ${sources})
 add_dependencies(mrfc_tests mrfc_cli)
 mrfc_add_model(mrfc_tests stereo SIZES C=3 TYPES left=uint8 right=uint8)
@@ -24,11 +25,14 @@ list(TRANSFORM folders REPLACE "/.*" "")
 list(REMOVE_DUPLICATES folders)
 list(REMOVE_ITEM folders harness)
 foreach(folder ${folders})
-  add_test(NAME ${folder} COMMAND mrfc_tests --source-file=*/tests/${folder}/*)
+  add_test(NAME ${folder} COMMAND mrfc_tests --source-file=*/tests/${folder}/*
+    $<$<BOOL:${MRFC_SANITIZE}>:--test-suite-exclude=capped> COMMAND_EXPAND_LISTS)
   set_tests_properties(${folder} PROPERTIES
     ENVIRONMENT MRFC_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache
     FAIL_REGULAR_EXPRESSION "test cases: +0 ")
 endforeach()
+
+add_subdirectory(fuzz)
 
 # The example hosts, as a project that holds mrfc builds them. tests/install builds them against the installed package.
 foreach(example ahead-of-time interactive minimal)

@@ -13,8 +13,31 @@
 
 #include "runtime/support/stopwatch.h"
 
+#ifdef MRFC_SANITIZE_THREADS
+#include <sanitizer/tsan_interface.h>
+#endif
+
 namespace mrfc {
 namespace {
+
+/// Tells ThreadSanitizer, which cannot see into oneTBB, that what came before `leave` happened before an `arrive`.
+struct Handover {
+#ifdef MRFC_SANITIZE_THREADS
+  void leave() { __tsan_release(this); }
+  void arrive() { __tsan_acquire(this); }
+#else
+  void leave() {}
+  void arrive() {}
+#endif
+};
+
+template <class Action>
+struct Finally {
+  ~Finally() { action(); }
+  Action action;
+};
+template <class Action>
+Finally(Action) -> Finally<Action>;
 
 // Set while a one-thread job runs, which then never pays for starting oneTBB.
 thread_local bool runs_alone = false;
@@ -22,10 +45,7 @@ thread_local bool runs_alone = false;
 }  // namespace
 
 void with_threads(int threads, const std::function<void()>& work) {
-  struct Restore {
-    bool before = runs_alone;
-    ~Restore() { runs_alone = before; }
-  } const restore;
+  const Finally restore{[before = runs_alone] { runs_alone = before; }};
   runs_alone = threads == 1;
   if (runs_alone) return work();
   const int cores = tbb::info::default_concurrency();
@@ -37,7 +57,15 @@ int thread_count() { return runs_alone ? 1 : tbb::this_task_arena::max_concurren
 void parallel_ranges(std::int64_t count, const std::function<void(std::int64_t, std::int64_t)>& body) {
   if (count <= 1 || thread_count() == 1) return body(0, count);
   using Range = tbb::blocked_range<std::int64_t>;
-  tbb::parallel_for(Range(0, count), [&](const Range& range) { body(range.begin(), range.end()); });
+  Handover fork;
+  Handover join;
+  const Finally joined{[&] { join.arrive(); }};
+  fork.leave();
+  tbb::parallel_for(Range(0, count), [&](const Range& range) {
+    fork.arrive();
+    const Finally done{[&] { join.leave(); }};
+    body(range.begin(), range.end());
+  });
 }
 
 void parallel_in_order(int count, bool rising, const std::function<void(int)>& body) {

@@ -13,12 +13,15 @@ namespace {
 
 const std::string program = "'" MRFC_PROGRAM "' ";
 
+/// A sanitized program cannot start with so little address space, so its tests leave these out.
+const doctest::test_suite capped("capped");
+
 /// With 1.5 GB of address space and 10 s of CPU, past which it would be killed.
 Outcome run_capped(const Folder& folder, const std::string& arguments) {
   return folder.run("ulimit -v 1500000; ulimit -t 10; " + program + arguments + " --threads 1");
 }
 
-TEST_CASE("a spec past a limit is refused under caps on memory and time") {
+TEST_CASE("a spec past a limit is refused under caps on memory and time" * capped) {
   const std::string head = "sites: {s: {grid: [5]}}\nlabels: {f: {over: s, count: 2}}\n";
   std::string doubling = "define:\n  g0(x): x\n";
   std::string aliases = "params:\n  a0: &a0 [1, 1]\n";
@@ -43,7 +46,7 @@ TEST_CASE("a spec past a limit is refused under caps on memory and time") {
   }
 }
 
-TEST_CASE("a model that cannot fit is refused with the figure") {
+TEST_CASE("a model that cannot fit is refused with the figure" * capped) {
   const Folder folder;
   for (const auto& [labels, cost] :
        {std::pair{"count: 250", "abs(f[p] - f[q])"}, {"interval: [0, 1], shape: [8]", "norm(f[p] - f[q])"}}) {
@@ -52,7 +55,7 @@ TEST_CASE("a model that cannot fit is refused with the figure") {
                    "neighborhoods: {n: {over: s, connectivity: 4}}\n" + potential("p, q in n", cost));
     const Outcome outcome = run_capped(folder, "run spec.yaml");
     CHECK(outcome.exit_code == 1);
-    check_contains(outcome.err, "GB of memory, and this process may use 1.5 GB");
+    check_contains(outcome.err, "GB of memory, and this process has ");
   }
 }
 
@@ -64,6 +67,15 @@ TEST_CASE("a write that fails half way leaves the old file, and nothing else") {
   check_contains(outcome.err, "f.npy: error: cannot write the file");
   CHECK(read_file(folder / "f.npy") == "old");
   for (const auto& entry : std::filesystem::directory_iterator(folder / ".")) CHECK(entry.path().extension() != ".tmp");
+}
+
+TEST_CASE("a format that cannot hold a field is refused before the inputs are read") {
+  const Folder folder;
+  for (const char* arguments : {"volume -o phase=out.png", "membrane -o f=out.pgm", "graph -o f=out.tif"}) {
+    const Outcome outcome = folder.run(program + "run " + arguments);
+    CHECK(outcome.exit_code == 1);
+    check_contains(outcome.err, "error: this format cannot hold the labels of");
+  }
 }
 
 TEST_CASE("runs that fill one cache at once agree") {

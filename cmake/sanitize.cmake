@@ -1,0 +1,31 @@
+# The flags of `./dev sanitize`, `./dev races` and `./dev fuzz`, for Clang.
+if(MRFC_SANITIZE STREQUAL "address")
+  # The checks of types cannot see into generated code. Those of every pointer would double the time to build, and a
+  # bad access stops the program without them.
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize=function,vptr,null,alignment,object-size
+    -fno-sanitize-recover=all -fsanitize-address-outline-instrumentation -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+elseif(MRFC_SANITIZE STREQUAL "thread")
+  add_compile_options(-fsanitize=thread)
+  add_link_options(-fsanitize=thread)
+else()
+  message(FATAL_ERROR "MRFC_SANITIZE is address or thread, not ${MRFC_SANITIZE}")
+endif()
+add_compile_options(-gline-tables-only)
+
+# Optimizes only where the time goes, and lets the fuzzers see which branches the parsers take.
+function(tune_sanitized_targets)
+  target_compile_options(mrfc_runtime PRIVATE -O1)
+  target_compile_options(mrfc PRIVATE -O1)
+  if(MRFC_SANITIZE STREQUAL "address")
+    target_compile_options(mrfc PRIVATE -fsanitize=fuzzer-no-link)
+    file(GLOB_RECURSE readers runtime/io/*.cpp)
+    set_source_files_properties(${readers} TARGET_DIRECTORY mrfc_runtime PROPERTIES
+      COMPILE_OPTIONS -fsanitize=fuzzer-no-link,alignment SKIP_PRECOMPILE_HEADERS ON)
+  else()
+    # oneTBB orders the accesses of its templates out of the sanitizer's sight, so this file states the order itself.
+    set_source_files_properties(runtime/support/parallel.cpp TARGET_DIRECTORY mrfc_runtime PROPERTIES
+      COMPILE_OPTIONS "-fno-sanitize=thread;-DMRFC_SANITIZE_THREADS" SKIP_PRECOMPILE_HEADERS ON)
+  endif()
+endfunction()
+cmake_language(DEFER CALL tune_sanitized_targets)

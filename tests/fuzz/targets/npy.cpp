@@ -1,0 +1,5 @@
+#include "runtime/io/npy.h"
+
+#include "tests/fuzz/fuzz.h"
+
+void mrfc::fuzz::try_input(std::string_view bytes) { try_array_format(bytes, decode_npy, encode_npy); }
