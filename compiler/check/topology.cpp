@@ -52,6 +52,16 @@ void check_mask(Context& context, const Yaml& node, SitesDescription& sites, con
   sites.mask = mask.array;
 }
 
+void mark_spatial_axes(Context& context, const std::vector<Expr>& extents) {
+  const auto is_same = [&](const Axis& axis, Expr extent) {
+    return extent->op == ir::Op::dimension && context.model.dimension_names[extent->index] == axis.dimension;
+  };
+  for (InputDescription& input : context.description.inputs) {
+    const auto first = std::search(input.axes.begin(), input.axes.end(), extents.begin(), extents.end(), is_same);
+    if (first != input.axes.end()) std::for_each_n(first, extents.size(), [](Axis& axis) { axis.is_spatial = true; });
+  }
+}
+
 void check_sites(Context& context, int index) {
   SiteInfo& info = context.sites[index];
   SitesDescription& sites = context.description.sites[index];
@@ -87,6 +97,7 @@ void check_sites(Context& context, int index) {
   }
   if (!is_valid) throw AlreadyReported();
   sites.width = static_cast<int>(sites.shape.size());
+  if (sites.width > 1) mark_spatial_axes(context, extents);
   if (const Yaml* mask = entries.find("mask")) context.attempt([&] { check_mask(context, *mask, sites, extents); });
 }
 

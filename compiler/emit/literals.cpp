@@ -66,8 +66,8 @@ static std::string literal(const Location& location) {
 }
 
 static std::string literal(const Axis& axis) {
-  const auto& [dimension, size] = axis;
-  return braced("Axis", dimension, size);
+  const auto& [dimension, size, is_spatial] = axis;
+  return braced("Axis", dimension, size, is_spatial);
 }
 
 static std::string literal(const InputDescription& input) {

@@ -38,9 +38,8 @@ std::string encode_tiff(const Array& array) {
   const Shape& shape = array.shape();
   constexpr int usual_channels = 4;
   constexpr int most_channels = 16;
-  // A single page or channel would read back without its axis.
-  const bool has_pages =
-      shape.size() > 2 && shape[0] > 1 && (shape.size() == 3 ? shape[2] > usual_channels : shape[3] > 1);
+  // A single channel would read back without its axis. So does a single page, but a labeling may lack that one.
+  const bool has_pages = shape.size() > 2 && (shape.size() == 3 ? shape[2] > usual_channels : shape[3] > 1);
   const Shape page(shape.begin() + (has_pages ? 1 : 0), shape.end());
   if (array.size() == 0 || (page.size() != 2 && (page.size() != 3 || page[2] > most_channels))) {
     throw Error(fmt::format("a TIFF holds pages of shape [H, W] or [H, W, channels], not {}", bracketed(shape)),

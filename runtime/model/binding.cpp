@@ -59,11 +59,21 @@ Array stored(const InputDescription& input, const Array& array) {
   return narrowest_integers(array);
 }
 
+Error mismatch(const InputDescription& input, const Array& array, std::string_view detail, std::string hint) {
+  return {input.location,
+          fmt::format("input '{}' is declared {}, but the data has shape {}{}", input.name, type_text(input),
+                      bracketed(array.shape()), detail),
+          std::move(hint)};
+}
+
 class Binder {
  public:
   Array bind_given(const InputDescription& input, Array array) {
     Shape shape = array.shape();
-    if (shape.size() >= 2 && input.axes.size() == shape.size() + 1) shape.push_back(1);  // grey has one channel
+    if (shape.size() >= 2 && input.axes.size() == shape.size() + 1) {
+      if (input.axes.back().is_spatial) throw mismatch(input, array, "", "for one slice, add a first axis of size 1");
+      shape.push_back(1);  // grey has one channel
+    }
     if (shape.size() != input.axes.size()) {
       const bool is_color = shape.size() == 3 && shape[2] == 3 && input.axes.size() == 2;
       throw mismatch(input, array, "", is_color ? "this looks like a color image: convert it to grey" : "");
@@ -94,13 +104,6 @@ class Binder {
   const std::map<std::string, std::int64_t>& sizes() const { return sizes_; }
 
  private:
-  static Error mismatch(const InputDescription& input, const Array& array, std::string_view detail, std::string hint) {
-    return {input.location,
-            fmt::format("input '{}' is declared {}, but the data has shape {}{}", input.name, type_text(input),
-                        bracketed(array.shape()), detail),
-            std::move(hint)};
-  }
-
   void bind_axis(const InputDescription& input, const Array& array, const Axis& axis, std::int64_t size) {
     if (size > max_extent) throw mismatch(input, array, fmt::format(", past the limit of {}", max_extent), "");
     if (axis.dimension.empty()) {
@@ -122,6 +125,22 @@ class Binder {
 };
 
 }  // namespace
+
+Array image_for(const InputDescription& input, const Array& image, bool has_pages) {
+  constexpr int most_channels = 4;
+  Shape shape = image.shape();
+  const bool is_color = shape.size() == 3 && shape[2] <= most_channels;
+  if (input.axes.size() < 3 || (shape.size() > 2 && !is_color)) return image;
+  if (is_color && input.axes.back().is_spatial) {
+    throw mismatch(input, image, ", and its last axis holds colors",
+                   fmt::format("convert it to grey, or write {} for '{}' if the colors are an axis of the grid",
+                               shape[2], input.axes.back().dimension));
+  }
+  if (!input.axes[2].is_spatial) return image;
+  if (!has_pages) throw mismatch(input, image, "", "a volume is a .tif or .npy file");
+  shape.insert(shape.begin(), 1);
+  return image.reshaped(shape);
+}
 
 Array narrowest_integers(const Array& array) {
   const bool is_narrow = array.visit([](auto values) {

@@ -21,6 +21,10 @@ enum class MissingInputs { refuse, allow };
 /// Checks shapes and values, binds dimensions and fills in defaults. Throws every error that it finds.
 Binding bind_inputs(std::span<const InputDescription> inputs, const Arrays& given, MissingInputs missing);
 
+/// An image file's pixels for an input. A format that has pages may hold a volume of one slice. Throws where colors
+/// would pass for positions.
+Array image_for(const InputDescription& input, const Array& image, bool has_pages);
+
 /// Whole numbers as 32-bit integers where they fit, and else as 64-bit ones.
 Array narrowest_integers(const Array& array);
 

@@ -24,6 +24,7 @@ using Offset = std::vector<int>;
 struct Axis {
   std::string dimension;
   std::int64_t size = unknown;
+  bool is_spatial = false;  ///< it and the axes beside it are those of a grid of sites
 };
 
 struct InputDescription {

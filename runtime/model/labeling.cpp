@@ -74,7 +74,10 @@ class FieldReader {
 
 void read_field(const Problem& problem, int index, const Array& array, FieldLabels& labels) {
   const FieldDescription& field = problem.model().fields[index];
-  if (const Shape shape = array_shape(problem, index); array.shape() != shape) {
+  const Shape shape = array_shape(problem, index);
+  // A TIFF holds a volume of one slice as an image.
+  const bool is_one_slice = shape.size() > 2 && shape[0] == 1 && array.shape() == Shape(shape.begin() + 1, shape.end());
+  if (array.shape() != shape && !is_one_slice) {
     throw Error(field.location, fmt::format("the labels given for '{}' have shape {}, not {}", field.name,
                                             bracketed(array.shape()), bracketed(shape)));
   }
