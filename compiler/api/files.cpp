@@ -21,7 +21,9 @@ Result<Array> Model::read_input(const std::string& name, const fs::path& path) c
     const bool is_label_map = input.axes.size() == 2 && input.type != ValueType::real;
     Shape shape;
     for (const Axis& axis : input.axes) shape.push_back(axis.dimension.empty() ? axis.size : unknown);
-    return read_array(path, is_label_map ? Palette::grey_or_indices : Palette::colors, shape).value();
+    const Array array = read_array(path, is_label_map ? Palette::grey_or_indices : Palette::colors, shape).value();
+    return is_image_file(path) ? image_for(input, array, lower_case(path.extension().string()).starts_with(".tif"))
+                               : array;
   });
 }
 
@@ -30,6 +32,17 @@ Result<Array> Model::read_labels(const std::string& field, const fs::path& path)
     check_field(field).value();
     const auto index = std::ranges::find(state_->field_names, field) - state_->field_names.begin();
     return read_array(path, Palette::indices, state_->field_shapes[index]).value();
+  });
+}
+
+Result<Done> Model::check_output(const std::string& field, const fs::path& path) const {
+  return capture([&] {
+    check_field(field).value();
+    check_output_path(path).value();
+    const auto index = std::ranges::find(state_->field_names, field) - state_->field_names.begin();
+    if (can_hold(path, state_->field_examples[index])) return Done{};
+    throw Error(whole_file(path), fmt::format("this format cannot hold the labels of '{}'", field),
+                "a .npy file can hold them, and --view draws them");
   });
 }
 

@@ -1,5 +1,6 @@
 #include "compiler/api/state.h"
 
+#include <algorithm>
 #include <set>
 
 #include "compiler/emit/emit.h"
@@ -26,6 +27,20 @@ std::vector<Shape> field_shapes_of(const Description& model) {
   return shapes;
 }
 
+std::vector<Array> field_examples_of(const Description& model) {
+  constexpr std::int64_t colors = 3;
+  constexpr std::int64_t many = 5;
+  std::vector<Array> examples;
+  for (Shape& shape : field_shapes_of(model)) {
+    const FieldDescription& field = model.fields[examples.size()];
+    // The data may make a label a color, but not an axis of the sites.
+    std::replace(shape.end() - std::ssize(field.label_shape), shape.end(), std::int64_t{unknown}, colors);
+    for (std::int64_t& size : shape) size = size <= 0 ? many : std::min(size, many);
+    examples.emplace_back(shape, std::vector(element_count(shape), field.is_discrete() ? 0 : 0.5));
+  }
+  return examples;
+}
+
 }  // namespace
 
 LoadedSpec::LoadedSpec(Spec parsed, const Params& given, const CompileOptions& options)
@@ -43,6 +58,7 @@ Model::State::State(LoadedSpec spec, std::shared_ptr<PagePool> pool) : loaded(st
   param_names = program.model->declared_params;
   field_names = names_of(program.model->description.fields);
   field_shapes = field_shapes_of(program.model->description);
+  field_examples = field_examples_of(program.model->description);
   for (const FieldDescription& field : program.model->description.fields) {
     if (field.is_discrete()) discrete_fields.push_back(field.name);
   }
@@ -54,6 +70,7 @@ Model::State::State(FileModel model)
     : file(std::move(model)),
       field_names(names_of(file->description.fields)),
       field_shapes(field_shapes_of(file->description)),
+      field_examples(field_examples_of(file->description)),
       discrete_fields(field_names),
       classes{"LP3"} {}
 

@@ -39,7 +39,8 @@ struct Model::State {
   std::vector<InputDescription> inputs;
   std::vector<std::string> param_names;
   std::vector<std::string> field_names;
-  std::vector<Shape> field_shapes;  ///< of their arrays, with `unknown` for the sizes that data decides
+  std::vector<Shape> field_shapes;    ///< of their arrays, with `unknown` for the sizes that data decides
+  std::vector<Array> field_examples;  ///< small arrays that a file must be able to hold to hold theirs
   std::vector<std::string> discrete_fields;
   std::vector<std::string> classes;
 };

@@ -64,6 +64,7 @@ ItemResult solve_item(const Model& shared, const BatchItem& item, SolveOptions o
     make_folder_for(path);
     check_output_path(path).value();
   }
+  for (const auto& [field, path] : item.outputs) model.check_output(field, path).value();
   Arrays inputs;
   for (const auto& [input, path] : item.inputs) inputs[input] = model.read_input(input, path).value();
   for (const auto& [field, path] : item.init) options.init[field] = model.read_labels(field, path).value();

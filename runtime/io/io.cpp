@@ -106,6 +106,10 @@ Result<Done> check_output_path(const fs::path& path) {
   });
 }
 
+bool can_hold(const fs::path& path, const Array& array) {
+  return static_cast<bool>(capture([&] { return output_format_of(path).encode(array); }));
+}
+
 bool is_image_file(const fs::path& path) {
   const Result<bool> is_image = capture([&] { return format_of(path).decode && format_of(path).encode != encode_npy; });
   return is_image && is_image.value();

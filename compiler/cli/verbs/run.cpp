@@ -63,6 +63,7 @@ class Run : public Verb {
     const Model& model = session.model();
     session.protect_start(start_);
     session.claim_arrays(outputs_);
+    for (const auto& [field, path] : outputs_) model.check_output(field, path).value();
     session.claim_picture(picture_);
     if (!report_.empty()) {
       check_writable(report_).value();

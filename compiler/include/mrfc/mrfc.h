@@ -131,6 +131,8 @@ class Model {
   /// Reads a file for an input. Its declared type decides what an image with a palette gives, and a table's shape.
   Result<Array> read_input(const std::string& name, const std::filesystem::path& path) const;
   Result<Array> read_labels(const std::string& field, const std::filesystem::path& path) const;
+  /// Fails where `write_array` would for a field's labels, as far as that is known without them.
+  Result<Done> check_output(const std::string& field, const std::filesystem::path& path) const;
 
   Result<Solution> solve(const Arrays& inputs, const SolveOptions& options = {}) const;
   Result<Samples> sample(const Arrays& inputs, const ProbabilityOptions& options = {}) const;

@@ -25,6 +25,9 @@ Result<Done> write_array(const std::filesystem::path& path, const Array& array);
 /// Fails where `write_array` would for reasons that the path alone shows.
 Result<Done> check_output_path(const std::filesystem::path& path);
 
+/// Whether the format that the extension names can hold the array.
+bool can_hold(const std::filesystem::path& path, const Array& array);
+
 /// Whether the extension is that of an image format.
 bool is_image_file(const std::filesystem::path& path);
 
