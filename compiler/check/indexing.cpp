@@ -245,12 +245,14 @@ Value sample(Expressions& expressions, const Value& image, const std::vector<Val
     const Value low = interpolate(corner);
     corner.back().element = ir.make(Op::add, {corner.back().element, ir.integer(1)});
     const Value high = interpolate(corner);
-    const Expr mixed = ir.make(Op::add, {ir.make(Op::mul, {ir.make(Op::sub, {ir.real(1), share}), low.element}),
-                                         ir.make(Op::mul, {share, high.element})});
     // Exactly on a pixel, the next one gives the slope, unless it is past the edge or infinite.
     const Expr has_next = ir.both(ir.make(Op::in_range, {corner.back().element, image.shape[corner.size() - 1]}),
                                   ir.make(Op::less, {ir.make(Op::abs, {ir.to_real(high.element)}), ir.real(INFINITY)}));
-    return Value(ir.select(ir.either(ir.make(Op::less, {ir.real(0), share}), has_next), mixed, low.element), low.shape);
+    const Expr mixes = ir.either(ir.make(Op::less, {ir.real(0), share}), has_next);
+    // The low corner is read outside any branch, so that its code is written once.
+    const Expr low_share = ir.select(mixes, ir.make(Op::sub, {ir.real(1), share}), ir.real(1));
+    const Expr high_part = ir.select(mixes, ir.make(Op::mul, {share, high.element}), ir.real(0));
+    return Value(ir.make(Op::add, {ir.make(Op::mul, {low_share, low.element}), high_part}), low.shape);
   };
   if (std::ssize(coordinates) > image.rank()) return index_numbers(expressions, image, coordinates, span);
   return interpolate({});
