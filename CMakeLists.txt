@@ -68,8 +68,11 @@ if(MRFC_TESTS AND MRFC_PYTHON)
   file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/tests tests/*/test_*.py tests/*/*_test.py)
   list(TRANSFORM folders REPLACE "/.*" "")
   list(REMOVE_DUPLICATES folders)
+  if(NOT MRFC_INSTALL)
+    list(REMOVE_ITEM folders install)
+  endif()
   set(environment MRFC_BUILD_DIR=${PROJECT_BINARY_DIR} PYTHONPATH=${PROJECT_BINARY_DIR}/python
-    MRFC_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache)
+    MRFC_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache ${python_environment})
   foreach(folder ${folders})
     add_test(NAME ${folder} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
       COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider tests/${folder})

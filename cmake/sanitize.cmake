@@ -4,7 +4,13 @@ if(MRFC_SANITIZE STREQUAL "address")
   # bad access stops the program without them.
   add_compile_options(-fsanitize=address,undefined -fno-sanitize=function,vptr,null,alignment,object-size
     -fno-sanitize-recover=all -fsanitize-address-outline-instrumentation -D_GLIBCXX_ASSERTIONS)
-  add_link_options(-fsanitize=address,undefined)
+  # Python is not built with them, so it loads their library first, and after it the one that throws exceptions.
+  add_link_options(-fsanitize=address,undefined -shared-libsan)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} --print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
+    OUTPUT_VARIABLE library OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  cmake_path(GET library PARENT_PATH library_folder)
+  add_link_options(LINKER:-rpath,${library_folder})
+  set(python_environment LD_PRELOAD=${library}:libstdc++.so.6 ASAN_OPTIONS=detect_leaks=0)
 elseif(MRFC_SANITIZE STREQUAL "thread")
   add_compile_options(-fsanitize=thread)
   add_link_options(-fsanitize=thread)
