@@ -135,6 +135,7 @@ class ContinuousRun {
     }
     monitor_->log_memory(landscape_->bytes());
     landscape_.reset();
+    minimizer_.reset();
     if (!has_kinks_ && !monitor_->done()) bound_from(*problem_, runs_, point_, *monitor_);
   }
 
@@ -172,7 +173,7 @@ class ContinuousRun {
     landscape_->ease(easing);
     const bool is_energy = is_relaxation_exact_ && easing.rounding == 0 && easing.severity == 1;
     if (is_energy) limits.target = monitor_->options().target.value_or(-INFINITY) - constant_;
-    minimize(*landscape_, limits, [&](double value) {
+    minimizer_->minimize(*landscape_, limits, [&](double value) {
       if (is_energy) monitor_->expect(value + constant_);
       monitor_->end_iteration();
       return !monitor_->done();
@@ -199,15 +200,12 @@ class ContinuousRun {
       }
       if (value >= least) continue;
       least = value;
-      best = point_;
+      copy_values(point_, best);
     }
     go_to(best);
   }
 
-  void go_to(const Labeling& other) {
-    for (std::size_t field = 0; field < point_.size(); ++field)
-      std::ranges::copy(other[field].values, point_[field].values.begin());
-  }
+  void go_to(const Labeling& other) { copy_values(other, point_); }
 
   void start_from_scan(int field) {
     std::vector<Vector> starts = scan_labels(workspace_->problem, point_, field, *monitor_);
@@ -266,6 +264,7 @@ class ContinuousRun {
   double constant_;
   double energy_;  ///< of the point, when it was last offered
   std::unique_ptr<Landscape> landscape_;
+  std::optional<Minimizer> minimizer_{std::in_place};
 };
 
 }  // namespace

@@ -147,7 +147,8 @@ class GridLandscape : public Landscape {
   }
 
   void assemble(Vector& slopes) override {
-    slopes.assign(planes_.unknowns(), 0);
+    slopes.resize(planes_.unknowns());
+    for_each_entry(std::ssize(slopes), [to = slopes.data()](std::int64_t k) { to[k] = 0; });
     std::visit([&](auto& system) { assemble(system, slopes); }, system_);
   }
 
@@ -226,15 +227,17 @@ class GridLandscape : public Landscape {
       return is_blocked(values[slot * plane.label_size], plane.low, plane.high, own[slot]);
     };
     // Few stretches have any, and counting them vectorizes.
-    for (std::int64_t first = 0; first < plane.slots; first += kernel::run_length) {
-      const std::int64_t end = std::min<std::int64_t>(first + kernel::run_length, plane.slots);
-      const bool has_any = vectorized([&] {
-        std::int64_t count = 0;
-        for (std::int64_t slot = first; slot < end; ++slot) count += blocks(slot) ? 1 : 0;
-        return count > 0;
-      });
-      for (std::int64_t slot = first; slot < end && has_any; ++slot) {
-        if (blocks(slot)) blocked_.push_back(plane.start + slot);
+    std::vector<std::int64_t> counts(plane.slots / stretch_length + 1);
+    over_stretches(plane.slots, [&](std::int64_t first, std::int64_t length) {
+      std::int64_t count = 0;
+      for (std::int64_t slot = first; slot < first + length; ++slot) count += blocks(slot) ? 1 : 0;
+      counts[first / stretch_length] = count;
+    });
+    for (std::int64_t stretch = 0; stretch < std::ssize(counts); ++stretch) {
+      for (std::int64_t slot = stretch * stretch_length, left = counts[stretch]; left > 0; ++slot) {
+        if (!blocks(slot)) continue;
+        blocked_.push_back(plane.start + slot);
+        --left;
       }
     }
   }
@@ -273,7 +276,7 @@ std::unique_ptr<Landscape> make_grid_landscape(const Problem& problem, const Run
   if (sites == none) return nullptr;
   Planes planes(problem);
   // Small problems are solved directly, which is more exact.
-  constexpr int least_unknowns = 4000;
+  constexpr int least_unknowns = 600;
   if (planes.unknowns() < least_unknowns) return nullptr;
   Patterns patterns(problem, runs, planes, problem.model().sites[sites].shape);
   if (!patterns.stencil()) return nullptr;

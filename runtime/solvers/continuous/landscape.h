@@ -10,6 +10,10 @@
 namespace mrfc {
 
 double dot(const Vector& a, const Vector& b);
+/// On all threads. `to` keeps its storage if it has the size.
+void copy(const Vector& from, Vector& to);
+/// The same for each field. The discrete labels are left alone.
+void copy_values(const Labeling& from, Labeling& to);
 
 struct StepRequest {
   double damping = 0;

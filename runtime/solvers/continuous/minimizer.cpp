@@ -81,25 +81,45 @@ double dot(const Vector& a, const Vector& b) {
                         [&](std::int64_t first, std::int64_t count) { return dot(&a[first], &b[first], count); });
 }
 
-void minimize(Landscape& landscape, DescentLimits limits, const std::function<bool(double)>& after_step) {
+void copy(const Vector& from, Vector& to) {
+  to.resize(from.size());
+  for_each_entry(std::ssize(from), [to = to.data(), from = from.data()](std::int64_t k) { to[k] = from[k]; });
+}
+
+void copy_values(const Labeling& from, Labeling& to) {
+  to.resize(from.size());
+  for (std::size_t field = 0; field < from.size(); ++field) copy(from[field].values, to[field].values);
+}
+
+struct Minimizer::Memory {
+  History history;
+  Labeling from;
+  Vector slopes;
+  Vector step;
+  Vector change;
+};
+
+Minimizer::Minimizer() : memory_(std::make_unique<Memory>()) {}
+
+Minimizer::~Minimizer() = default;
+
+void Minimizer::minimize(Landscape& landscape, DescentLimits limits, const std::function<bool(double)>& after_step) {
   constexpr double least_damping = 1e-10;
   double value = landscape.value();
   const double first_value = value;
   if (value == INFINITY) return;
   StepRequest request{.damping = least_damping};
   int small_gains = 0;
-  History history;
-  Labeling from;
-  Vector slopes;
-  Vector step;
-  Vector change;
+  auto& [history, from, slopes, step, change] = *memory_;
+  history.clear();
   landscape.assemble(slopes);
   for (int steps = 0; steps < limits.steps; ++steps) {
     const double negligible = limits.least_gain * (std::abs(value) + 1e-6 * (first_value - value));
     // The first solve is the one that shows whether the system is stiff.
     request.negligible = steps > 0 ? negligible : 0;
     request.sufficient = value > limits.target ? value - limits.target : INFINITY;
-    history.precondition(step = slopes, [&] { landscape.solve(step, request); });
+    copy(slopes, step);
+    history.precondition(step, [&] { landscape.solve(step, request); });
     const double rise = dot(step, slopes);
     const bool is_flat = std::abs(rise) <= negligible && request.damping == least_damping;
     if (is_flat && history.empty()) return;
@@ -108,7 +128,8 @@ void minimize(Landscape& landscape, DescentLimits limits, const std::function<bo
       continue;
     }
     const double before = value;
-    const double share = search_line(landscape, from = landscape.point(), step, rise, value);
+    copy_values(landscape.point(), from);
+    const double share = search_line(landscape, from, step, rise, value);
     request.damping = share == 1                       ? std::max(request.damping / 10, least_damping)
                       : share < 0.2 && history.empty() ? std::max(request.damping * 30, 1e-6)
                                                        : request.damping;

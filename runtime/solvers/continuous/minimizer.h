@@ -5,6 +5,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "runtime/solvers/continuous/landscape.h"
 
@@ -16,7 +17,18 @@ struct DescentLimits {
   double target = -INFINITY;  ///< a value that the last step need not pass
 };
 
-/// Moves the landscape's point. `after_step` gets the value, and may return false to stop.
-void minimize(Landscape& landscape, DescentLimits limits, const std::function<bool(double)>& after_step = {});
+/// It keeps its vectors from one descent to the next.
+class Minimizer {
+ public:
+  Minimizer();
+  ~Minimizer();
+
+  /// Moves the landscape's point. `after_step` gets the value, and may return false to stop.
+  void minimize(Landscape& landscape, DescentLimits limits, const std::function<bool(double)>& after_step = {});
+
+ private:
+  struct Memory;
+  std::unique_ptr<Memory> memory_;
+};
 
 }  // namespace mrfc

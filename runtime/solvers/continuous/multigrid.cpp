@@ -227,7 +227,7 @@ void Multigrid::cycle(std::size_t level, const double* right, double* solution) 
   const int components = matrix.stencil().components;
   for (int component = 0; component < components; ++component) {
     double* gathered = next.right() + next.matrix.start(component);
-    std::fill_n(gathered, next.matrix.sites(), 0);
+    for_each_entry(next.matrix.sites(), [gathered](std::int64_t k) { gathered[k] = 0; });
     next.halving.add_to_coarse(
         (is_smoothed ? smoother.vector(Smoother<double>::residual) : right) + matrix.start(component), spline,
         gathered);

@@ -67,7 +67,7 @@ class Evidence {
     choose(options);
     SparseLandscape landscape(*problem_, {std::move(chosen)}, point_);
     landscape.ease(easing);
-    minimize(landscape, {.steps = 25, .least_gain = 1e-4});
+    minimizer_.minimize(landscape, {.steps = 25, .least_gain = 1e-4});
     return point_[field_].values;
   }
 
@@ -102,6 +102,7 @@ class Evidence {
   Labeling point_;
   std::optional<Objective> whole_;
   Vector costs_;
+  Minimizer minimizer_;
 };
 
 /// What a pose saves on costs that others already reach.
