@@ -29,7 +29,8 @@ class Differentiator {
   Expr plus(Expr a, Expr b) const { return a && b ? ir_.make(Op::add, {a, b}) : a ? a : b; }
   Expr minus(Expr a, Expr b) const { return plus(a, b ? ir_.make(Op::neg, {b}) : nullptr); }
   Expr times(Expr a, Expr b) const { return a && b ? ir_.make(Op::mul, {a, b}) : nullptr; }
-  Expr over(Expr a, Expr b) const { return a ? ir_.make(Op::div, {a, b}) : nullptr; }
+  /// All the slopes of a quotient or a root then share one division.
+  Expr over(Expr a, Expr b) const { return a ? times(a, ir_.make(Op::div, {number(1), b})) : nullptr; }
   Expr choose(Expr condition, Expr a, Expr b) const {
     return a || b ? ir_.select(condition, or_zero(a), or_zero(b)) : nullptr;
   }

@@ -1,6 +1,7 @@
 #include "compiler/plan/relaxation.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "compiler/analyze/atoms.h"
 #include "compiler/analyze/curvature.h"
@@ -62,6 +63,8 @@ class Relaxer {
 
   Expr round_kinks(Expr cost) const {
     return ir_.rewrite(cost, &ir::Node::reads_labels, [&](Expr node, const std::vector<Expr>& args) -> Expr {
+      // A test of whether a value is finite, such as `sample` makes, has no kink.
+      if (node->op == Op::less && args[1]->is_constant() && args[1]->value() == INFINITY) return node;
       if ((node->op != Op::abs && node->op != Op::sqrt) || !node->is_real() || !varies_continuously(node))
         return nullptr;
       return root(add(node->op == Op::abs ? mul(args[0], args[0]) : args[0], mul(rounding_, rounding_)));
@@ -102,8 +105,8 @@ class Relaxer {
         ir_.both(ir_.make(Op::less, {mul(severity_, cap), value}), ir_.make(Op::less, {mul(severity_, value), cap}));
     const Expr bent = sub(mul(ir_.real(2), root(mul(severity_, mul(cap, value)))), mul(severity_, add(cap, value)));
     const Expr is_bent = ir_.both(ir_.make(Op::less, {ir_.real(0), cap}), within);
-    const Expr eased =
-        ir_.select(is_bent, ir_.make(Op::div, {bent, sub(ir_.real(1), severity_)}), ir_.make(Op::min, {value, cap}));
+    const Expr scale = ir_.make(Op::div, {ir_.real(1), sub(ir_.real(1), severity_)});
+    const Expr eased = ir_.select(is_bent, mul(bent, scale), ir_.make(Op::min, {value, cap}));
     return ir_.select(ir_.make(Op::less_equal, {severity_, ir_.real(Easing::least_severity)}), value, eased);
   }
 
