@@ -8,6 +8,8 @@
 #include "runtime/model/label_set.h"
 #include "runtime/support/error.h"
 #include "runtime/support/memory.h"
+#include "runtime/support/parallel.h"
+#include "runtime/support/populate.h"
 #include "runtime/support/text.h"
 
 namespace mrfc {
@@ -139,12 +141,22 @@ Array label_values(const Problem& problem, int field, const std::vector<int>& in
   const SiteSet& sites = problem.sites_of(field);
   const bool has_gaps = sites.has_gaps();
   const std::int64_t size = element_count(problem.model().fields[field].label_shape);
-  std::vector<T> values(sites.slot_count() * size);
-  for (std::int64_t component = 0; component < size; ++component) {
-    for (int slot = 0; slot < sites.slot_count(); ++slot) {
-      if (!has_gaps || sites.exists(slot)) values[slot * size + component] = value_of(indices[slot] * size + component);
+  const std::int64_t slots = sites.slot_count();
+  std::vector<T> values;
+  resize_populated(values, slots * size);
+  constexpr std::int64_t task_size = 1 << 16;
+  parallel_ranges(slots / task_size + 1, [&](std::int64_t first_task, std::int64_t end_task) {
+    const std::int64_t begin = first_task * task_size;
+    const std::int64_t end = std::min(end_task * task_size, slots);
+    if (size == 1 && !has_gaps) {
+      std::transform(indices.data() + begin, indices.data() + end, values.data() + begin, value_of);
+      return;
     }
-  }
+    for (std::int64_t slot = begin; slot < end; ++slot) {
+      for (std::int64_t component = 0; component < size && sites.exists(static_cast<int>(slot)); ++component)
+        values[slot * size + component] = value_of(indices[slot] * size + component);
+    }
+  });
   return {array_shape(problem, field), std::move(values)};
 }
 
@@ -153,7 +165,9 @@ Array to_array(const Problem& problem, int index, const FieldLabels& labels) {
   if (!field.is_discrete()) {
     const SiteSet& sites = problem.sites_of(index);
     const auto size = std::ssize(field.blank);
-    std::vector<double> values(labels.values.data(), labels.values.data() + sites.slot_count() * size);
+    std::vector<double> values;
+    reserve_populated(values, sites.slot_count() * size);
+    values.assign(labels.values.data(), labels.values.data() + sites.slot_count() * size);
     for (int slot = 0; slot < sites.slot_count() && sites.has_gaps(); ++slot) {
       if (!sites.exists(slot)) std::fill_n(&values[slot * size], size, 0);
     }
@@ -187,9 +201,10 @@ Labeling blank_labeling(const Problem& problem) {
     require_memory(static_cast<double>(components) * sizeof(double), fmt::format("the labels of '{}'", field.name));
     FieldLabels& labels = labeling.emplace_back();
     if (field.is_discrete()) {
-      labels.indices.resize(slots);
+      resize_populated(labels.indices, slots);
       continue;
     }
+    reserve_populated(labels.values, components);
     labels.values.resize(components, field.blank[0]);
     for (std::size_t k = 1; k < field.blank.size(); ++k) {
       for (std::int64_t slot = 0; slot < slots; ++slot) labels.values[slot * field.blank.size() + k] = field.blank[k];
