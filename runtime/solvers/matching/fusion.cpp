@@ -30,13 +30,16 @@ class MatchingFusion {
     const double pass_work = 2 * lookup_work(*graph_, graph_->pair_entries()) + 4 * greedy_work_;
     const double dual_work = patience_ / (graph_->is_tabulated() ? 2 : 4);
     double dual_spent = 0;
-    // A first proposal comes before the first pass, which may take long.
+    const bool has_dual = pass_work < 2 * dual_work;
+    // Proposals come before a pass that may take long, or a time limit could end the run with next to none.
     if (!graph_->is_tabulated()) propose_for(1);
-    if (pass_work < 2 * dual_work && !monitor_->done()) {
+    while (!graph_->is_tabulated() && has_dual && spent() < pass_work && is_hopeful()) propose_for(patience_ / 100);
+    const double lead = spent();
+    if (has_dual && !monitor_->done()) {
       pass_messages(*search_, Messages::tree_reweighted, [&](std::span<const double> beliefs) {
         beliefs_.assign(beliefs.begin(), beliefs.end());
         dual_spent += pass_work;
-        while (spent() < dual_spent && is_hopeful()) propose();
+        while (spent() < lead + dual_spent && is_hopeful()) propose();
         return dual_spent + pass_work < dual_work && is_hopeful();
       });
     }
