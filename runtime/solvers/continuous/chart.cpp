@@ -33,6 +33,19 @@ std::vector<double> generators_of(TransformGroup group, int side) {
   return all;
 }
 
+template <int Side>
+double* pull_back_by(const std::vector<double>& generators, const double* label, const double* slopes, double* out) {
+  using Fixed = Eigen::Matrix<double, Side, Side, Eigen::RowMajor>;
+  const Eigen::Map<const Fixed> transform(label);
+  Fixed along = Eigen::Map<const Fixed>(slopes);
+  // A step ends by scaling the last entry back to 1.
+  along(Side - 1, Side - 1) -= along.cwiseProduct(transform).sum();
+  const Fixed local = transform.transpose().lazyProduct(along);
+  for (std::size_t at = 0; at < generators.size(); at += Fixed::SizeAtCompileTime)
+    *out++ = local.cwiseProduct(Eigen::Map<const Fixed>(&generators[at])).sum();
+  return out;
+}
+
 }  // namespace
 
 Chart::Chart(const FieldDescription& field)
@@ -45,15 +58,7 @@ Chart::Chart(const FieldDescription& field)
 }
 
 double* Chart::pull_back_in_group(const double* label, const double* slopes, double* out) const {
-  const Eigen::Index side = field_->label_shape[0];
-  const Eigen::Map<const Matrix> transform(label, side, side);
-  Matrix along = Eigen::Map<const Matrix>(slopes, side, side);
-  // A step ends by scaling the last entry back to 1.
-  along(side - 1, side - 1) -= along.cwiseProduct(transform).sum();
-  const Matrix local = transform.transpose().lazyProduct(along);
-  for (std::int64_t k = 0; k < freedom_; ++k)
-    out[k] = local.cwiseProduct(Eigen::Map<const Matrix>(&generators_[k * size_], side, side)).sum();
-  return out + freedom_;
+  return (field_->label_shape[0] == 3 ? pull_back_by<3> : pull_back_by<4>)(generators_, label, slopes, out);
 }
 
 void Chart::move(const double* from, const double* step, double share, double* to) const {

@@ -229,7 +229,9 @@ class ContinuousRun {
     take_best_of(routes.size(), {.severity = last}, is_relaxation_exact_ ? sites : none, [&](std::size_t route) {
       for (const double severity : routes[route]) {
         // Routes are compared where they end, so only their last stage has to settle.
-        const DescentLimits limits{.steps = severity == last ? 40 : 12, .least_gain = severity == last ? 1e-6 : 1e-5};
+        // The weights change too fast for older steps to be worth their memory.
+        const bool is_last = severity == last;
+        const DescentLimits limits{.steps = is_last ? 40 : 12, .least_gain = is_last ? 1e-6 : 1e-5, .history = 1};
         if (!monitor_->done()) descend_eased({rounding(1e-2), severity}, limits);
       }
     });

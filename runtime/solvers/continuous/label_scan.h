@@ -11,6 +11,6 @@ bool needs_label_scan(const Description& model, int field);
 
 /// Tries a lattice of labels at all sites at once, and gives each site the label that does best around it. Returns the
 /// field's values for a few sizes of "around".
-std::vector<Vector> scan_labels(const Problem& problem, Labeling point, int field, const Monitor& monitor);
+std::vector<Vector> scan_labels(const Problem& problem, const Labeling& point, int field, const Monitor& monitor);
 
 }  // namespace mrfc

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "runtime/solvers/continuous/stretches.h"
+#include "runtime/support/populate.h"
 
 namespace mrfc {
 namespace {
@@ -22,12 +23,12 @@ class History {
   void clear() { count_ = 0; }
 
   /// Takes the two vectors, and leaves spare ones in their place.
-  void add(Vector& step, Vector& change, double curvature) {
-    constexpr std::size_t length = 6;
+  void add(Vector& step, Vector& change, double curvature, std::size_t length) {
     if (!(curvature > 0)) return;
     count_ = std::min(count_ + 1, length);
     entries_.resize(std::max(entries_.size(), count_));
-    std::rotate(entries_.begin(), entries_.end() - 1, entries_.end());
+    const auto end = entries_.begin() + static_cast<std::ptrdiff_t>(count_);
+    std::rotate(entries_.begin(), end - 1, end);
     entries_[0].step.swap(step);
     entries_[0].change.swap(change);
     entries_[0].curvature = curvature;
@@ -82,7 +83,7 @@ double dot(const Vector& a, const Vector& b) {
 }
 
 void copy(const Vector& from, Vector& to) {
-  to.resize(from.size());
+  resize_populated(to, from.size());
   for_each_entry(std::ssize(from), [to = to.data(), from = from.data()](std::int64_t k) { to[k] = from[k]; });
 }
 
@@ -152,7 +153,7 @@ void Minimizer::minimize(Landscape& landscape, DescentLimits limits, const std::
     const double curvature = dot(step, change);
     // What no residual explains.
     request.shift = std::max((curvature - 2 * landscape.curvature_along(step)) / dot(step, step), 0.0);
-    history.add(step, change, curvature);
+    history.add(step, change, curvature, limits.history);
     if (is_small) history.clear();
   }
 }

@@ -15,6 +15,7 @@ struct DescentLimits {
   int steps;
   double least_gain;          ///< relative
   double target = -INFINITY;  ///< a value that the last step need not pass
+  std::size_t history = 6;    ///< the steps that L-BFGS remembers
 };
 
 /// It keeps its vectors from one descent to the next.

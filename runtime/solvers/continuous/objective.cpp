@@ -16,12 +16,11 @@ void CliqueList::append(const CliqueList& other, std::int64_t k) {
 
 std::vector<CliqueList> list_continuous_cliques(const Problem& problem) {
   std::vector<CliqueList> lists;
-  double bytes = 0;
   for (int term = 0; term < std::ssize(problem.model().terms); ++term) {
     if (!problem.model().terms[term].relaxation) continue;
     const int arity = problem.slots_per_clique(term);
     constexpr double bytes_per_member = 200;  // with its share of the curvature
-    require_memory(bytes += bytes_per_member * arity * static_cast<double>(problem.cliques(term).size()),
+    require_memory(bytes_per_member * arity * static_cast<double>(problem.cliques(term).size()),
                    "the continuous solver");
     CliqueList& list = lists.emplace_back(CliqueList{.term = term, .arity = arity});
     problem.cliques(term).for_each_block([&](const CliqueBlock& block) {
@@ -33,6 +32,20 @@ std::vector<CliqueList> list_continuous_cliques(const Problem& problem) {
     });
   }
   return lists;
+}
+
+void evaluate_relaxed(const Problem& problem, int term, const kernel::Data& data, const kernel::Batch& batch,
+                      double* costs) {
+  const kernel::Function& function = problem.function(problem.model().terms[term].relaxation.value().function);
+  kernel::Fault any;
+  function.evaluate(data, batch, costs, any);
+  for (std::int64_t k = 0; k < batch.count && any.raised; ++k) {
+    kernel::Fault own;
+    function.evaluate(data, {batch.cliques + k * batch.clique_stride, 0, batch.labels + k * batch.label_stride, 0, 1},
+                      &costs[k], own);
+    if (own.raised) costs[k] = INFINITY;
+  }
+  for (int k = 0; k < batch.count; ++k) costs[k] = costs[k] > -INFINITY ? costs[k] : INFINITY;
 }
 
 Objective::Objective(const Problem& problem, std::vector<CliqueList> lists, Labeling& point)
@@ -53,10 +66,11 @@ void Objective::read_labels() {
   labels_.resize(lists_.size());
   for (std::size_t list = 0; list < lists_.size(); ++list) {
     const std::vector<Member>& members = term_of(list).members;
-    labels_[list].clear();
-    for (std::size_t k = 0; k < lists_[list].slots.size(); ++k) {
-      labels_[list].push_back(
-          label_at(problem_->model(), *point_, members[k % members.size()].field, lists_[list].slots[k]));
+    const std::vector<int>& slots = lists_[list].slots;
+    labels_[list].resize(slots.size());
+    for (std::size_t member = 0; member < members.size(); ++member) {
+      for (std::size_t k = member; k < slots.size(); k += members.size())
+        labels_[list][k] = label_at(problem_->model(), *point_, members[member].field, slots[k]);
     }
   }
 }
@@ -68,16 +82,10 @@ kernel::Batch Objective::batch(std::size_t list, std::int64_t first, int count) 
 }
 
 void Objective::costs(std::size_t list, Vector& out) const {
-  const kernel::Function& function = problem_->function(term_of(list).relaxation->function);
   out.resize(lists_[list].size());
   over_stretches(std::ssize(out), [&](std::int64_t first, std::int64_t count) {
-    kernel::Fault any;
-    function.evaluate(data_.data(), batch(list, first, static_cast<int>(count)), &out[first], any);
-    for (std::int64_t k = first; k < first + count; ++k) {
-      kernel::Fault own;
-      if (any.raised) function.evaluate(data_.data(), batch(list, k, 1), &out[k], own);
-      if (own.raised || !(out[k] > -INFINITY)) out[k] = INFINITY;
-    }
+    evaluate_relaxed(*problem_, lists_[list].term, data_.data(), batch(list, first, static_cast<int>(count)),
+                     &out[first]);
   });
 }
 
@@ -96,8 +104,8 @@ void Objective::linearize(const std::function<void(const Patch&)>& visit) const 
 }
 
 void Objective::linearize(std::size_t list, const std::function<void(const Patch&)>& visit) const {
-  constexpr int block_size = 256;
   const CliqueList& own = lists_[list];
+  const int block_size = std::min(256, own.size());
   const TermDescription& term = term_of(list);
   const Relaxation& relaxation = term.relaxation.value();
   std::size_t components = 0;

@@ -27,6 +27,10 @@ struct CliqueList {
 /// All the cliques that read a continuous label.
 std::vector<CliqueList> list_continuous_cliques(const Problem& problem);
 
+/// A term's relaxation for each item of a batch. A cost that faults or is NaN is infinite.
+void evaluate_relaxed(const Problem& problem, int term, const kernel::Data& data, const kernel::Batch& batch,
+                      double* costs);
+
 class Objective {
  public:
   /// `point` must outlive the objective, and keep its storage.
@@ -38,7 +42,7 @@ class Objective {
   /// Call after changing a discrete label of the point.
   void read_labels();
 
-  /// One for each clique of a list. A cost that faults or is NaN is infinite.
+  /// One for each clique of a list, as `evaluate_relaxed` gives it.
   void costs(std::size_t list, Vector& out) const;
   double value() const;
 

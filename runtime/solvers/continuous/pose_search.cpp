@@ -112,6 +112,11 @@ double gain_over(const Pose& pose, const Vector& reached) {
   return gain;
 }
 
+Vector least_of(Vector costs, const Vector& others) {
+  std::ranges::transform(costs, others, costs.begin(), [](double a, double b) { return std::min(a, b); });
+  return costs;
+}
+
 class PoseSearch {
  public:
   PoseSearch(const Problem& problem, const CliqueList& list, int field, const Vector& start, const Monitor& monitor)
@@ -135,7 +140,7 @@ class PoseSearch {
       const double gain = gain_over(pose, reached);
       first_gain = std::max(first_gain, gain);
       if (gain <= 0.1 * first_gain) break;
-      std::ranges::transform(reached, pose.costs, reached.begin(), [](double a, double b) { return std::min(a, b); });
+      reached = least_of(reached, pose.costs);
       found.push_back(pose);
       if (!wants_several) break;
     }
@@ -169,16 +174,22 @@ class PoseSearch {
     std::erase_if(open, [&](int k) { return reached[k] < 0.9 * typical && reached[k] < typical; });
     Pose best{start_, reached};
     double best_gain = 0;
+    Vector with_best = reached;
     for (int trial = 0; trial < trials && !open.empty() && !monitor_->out_of_time(); ++trial) {
       std::vector<int> subset(subset_size);
       for (int& k : subset) k = open[random_.below(open.size())];
       Pose pose = evidence_.judge(
           evidence_.fit(random_start(), subset, telling_, {.rounding = 1e-3, .severity = Easing::least_severity}));
-      if (gain_over(pose, reached) <= 0.3 * best_gain) continue;
+      const double rough_gain = gain_over(pose, reached);
+      // One that explains little that the best does not is the same object again.
+      if (rough_gain <= 0.3 * best_gain ||
+          gain_over(pose, with_best) < std::min(0.1 * rough_gain, best_gain - rough_gain))
+        continue;
       pose = refine(std::move(pose), reached);
       if (const double gain = gain_over(pose, reached); gain > best_gain) {
         best_gain = gain;
         best = std::move(pose);
+        with_best = least_of(reached, best.costs);
       }
     }
     return best;

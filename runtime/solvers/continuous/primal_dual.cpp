@@ -60,8 +60,9 @@ double PrimalDual::over_unknowns(const Visit& visit) const {
 
 PrimalDual::PrimalDual(const SplitEnergy& energy, const RunList& runs, const Labeling& point)
     : energy_(&energy), runs_(&runs), stride_(energy.planes.unknowns() + 40) {
-  require_memory(static_cast<double>(bytes()), "the primal-dual solver");
-  work_ = ZeroedPages((work_count * stride_ + 2 * energy.duals) * sizeof(double));
+  const std::size_t size = (work_count * stride_ + 2 * energy.duals) * sizeof(double);
+  require_memory(static_cast<double>(size), "the primal-dual solver");
+  work_ = ZeroedPages(size);
   for (const Planes::Plane& plane : energy.planes.all()) {
     for_each_entry(plane.slots,
                    [plane, from = &point[plane.field].values[plane.component],

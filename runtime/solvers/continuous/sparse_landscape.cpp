@@ -12,6 +12,11 @@ using Sparse = Eigen::SparseMatrix<double>;
 
 Eigen::Map<const Eigen::VectorXd> view(const Vector& vector) { return {vector.data(), std::ssize(vector)}; }
 
+bool have_one_pattern(const Sparse& a, const Sparse& b) {
+  return a.cols() == b.cols() && std::equal(a.outerIndexPtr(), a.outerIndexPtr() + a.cols() + 1, b.outerIndexPtr()) &&
+         std::equal(a.innerIndexPtr(), a.innerIndexPtr() + a.nonZeros(), b.innerIndexPtr());
+}
+
 }  // namespace
 
 struct SparseLandscape::State {
@@ -19,10 +24,13 @@ struct SparseLandscape::State {
   std::vector<bool> is_blocked;
   Eigen::SimplicialLDLT<Sparse> factors;
   enum class Method { untried, iterative, direct } method = Method::untried;
+  Sparse analyzed;  ///< has the pattern that the factors are laid out for
 
-  void go_direct() {
-    method = Method::direct;
-    factors.analyzePattern(matrix);
+  void factor(Sparse& damped) {
+    // Cliques that are switched off, as those of outliers are, can be most of the work.
+    if (3 * (damped.coeffs() == 0).count() > damped.nonZeros()) damped.prune(0.0, 0.0);
+    if (!have_one_pattern(damped, analyzed)) factors.analyzePattern(analyzed = damped);
+    factors.factorize(damped);
   }
 };
 
@@ -42,7 +50,7 @@ SparseLandscape::SparseLandscape(const Problem& problem, std::vector<CliqueList>
   state_->matrix.resize(size, size);
   state_->matrix.setFromTriplets(entries.begin(), entries.end());
   constexpr int small_system = 4000;
-  if (size <= small_system) state_->go_direct();
+  if (size <= small_system) state_->method = State::Method::direct;
 }
 
 SparseLandscape::~SparseLandscape() = default;
@@ -89,10 +97,11 @@ void SparseLandscape::solve(Vector& right, const StepRequest& request) {
     solution = iterative.setTolerance(1e-3).setMaxIterations(50).solve(view(right));
     // A system that is stiff from the start, as a thin plate's is, will stay so.
     constexpr int largest_factored = 300000;
-    if (is_trial && iterative.info() != Eigen::Success && damped.rows() <= largest_factored) state.go_direct();
+    if (is_trial && iterative.info() != Eigen::Success && damped.rows() <= largest_factored)
+      state.method = Method::direct;
   }
   if (state.method == Method::direct) {
-    state.factors.factorize(damped);
+    state.factor(damped);
     if (state.factors.info() == Eigen::Success) solution = state.factors.solve(view(right));
   }
   for (std::int64_t unknown = 0; unknown < solution.size(); ++unknown)
@@ -100,7 +109,7 @@ void SparseLandscape::solve(Vector& right, const StepRequest& request) {
 }
 
 std::int64_t SparseLandscape::bytes() const {
-  return 2 * state_->matrix.nonZeros() * std::int64_t{sizeof(double) + sizeof(int)};
+  return 3 * state_->matrix.nonZeros() * std::int64_t{sizeof(double) + sizeof(int)};
 }
 
 }  // namespace mrfc

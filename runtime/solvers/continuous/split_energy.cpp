@@ -144,7 +144,7 @@ const double* RowPool::keep(const double* row, int count) {
   std::span<const double>& like = recent_[(bits(0) + 3 * bits(count / 2) + 7 * bits(count - 1)) % recent_.size()];
   if (std::ssize(like) >= count && std::memcmp(like.data(), row, count * sizeof(double)) == 0) return like.data();
   if (used_ + count > chunk_size) {
-    require_memory(static_cast<double>(bytes()), "the primal-dual solver");
+    require_memory(chunk_size * sizeof(double), "the primal-dual solver");
     chunks_.emplace_back(chunk_size * sizeof(double));
     used_ = 0;
   }
