@@ -195,7 +195,9 @@ class ContinuousRun {
       double value = landscape_->value();
       if (sites != none && std::max(least, value) < INFINITY && !monitor_->done()) {
         Labeling fused = value < least ? point_ : best;
-        if (fuse_labelings(*problem_, sites, value < least ? best : point_, fused, *monitor_)) go_to(fused);
+        // Two local minima differ a little everywhere, and most sites would only slow the cut.
+        constexpr double negligible_share = 0.1;
+        if (fuse_labelings(*problem_, sites, value < least ? best : point_, fused, *monitor_, negligible_share)) go_to(fused);
         value = landscape_->value();
       }
       if (value >= least) continue;
@@ -231,7 +233,7 @@ class ContinuousRun {
         // Routes are compared where they end, so only their last stage has to settle.
         // The weights change too fast for older steps to be worth their memory.
         const bool is_last = severity == last;
-        const DescentLimits limits{.steps = is_last ? 40 : 12, .least_gain = is_last ? 1e-6 : 1e-5, .history = 1};
+        const DescentLimits limits{.steps = is_last ? 40 : 12, .least_gain = is_last ? 1e-5 : 1e-4, .history = 1};
         if (!monitor_->done()) descend_eased({rounding(1e-2), severity}, limits);
       }
     });

@@ -19,19 +19,18 @@ struct Tables {
   std::vector<double> costs;
 };
 
-/// Two local minima differ a little everywhere, and most sites would only slow the cut. This is what is too little.
-double negligible_difference(const Vector& a, const Vector& b) {
+double typical_difference(const Vector& a, const Vector& b) {
   const double squares = over_stretches(std::ssize(a), [&](std::int64_t first, std::int64_t count) {
     return sum_of<double>(count, [&]<class V>(std::int64_t k, V) {
       const V difference = kernel::load<V>(&a[first + k]) - kernel::load<V>(&b[first + k]);
       return difference * difference;
     });
   });
-  return 0.1 * std::sqrt(squares / static_cast<double>(a.size()));
+  return std::sqrt(squares / static_cast<double>(a.size()));
 }
 
 /// The slots of the sites whose two choices differ.
-std::vector<int> contested_slots(const Problem& problem, int sites, const Labeling& a, const Labeling& b) {
+std::vector<int> contested_slots(const Problem& problem, int sites, const Labeling& a, const Labeling& b, double negligible_share) {
   std::vector<char> differs;
   for (int index = 0; index < std::ssize(a); ++index) {
     const FieldDescription& field = problem.model().fields[index];
@@ -39,8 +38,7 @@ std::vector<int> contested_slots(const Problem& problem, int sites, const Labeli
     differs.resize(problem.sites_of(index).slot_count());
     const FieldLabels& own = a[index];
     const FieldLabels& other = b[index];
-    const bool is_interval = field.kind == FieldDescription::Kind::interval;
-    const double negligible = is_interval ? negligible_difference(own.values, other.values) : 0;
+    const double negligible = own.values.empty() ? 0 : negligible_share * typical_difference(own.values, other.values);
     const std::int64_t size = field.is_discrete() ? 0 : std::ssize(field.blank);
     for_each_entry(std::ssize(differs), [&](std::int64_t slot) {
       if (size == 0 && own.indices[slot] != other.indices[slot]) differs[slot] = 1;
@@ -183,8 +181,8 @@ void copy_site(const Description& model, int sites, int slot, const Labeling& fr
 }  // namespace
 
 bool fuse_labelings(const Problem& problem, int sites, const Labeling& proposal, Labeling& point,
-                    const Monitor& monitor) {
-  const std::vector<int> slots = contested_slots(problem, sites, point, proposal);
+                    const Monitor& monitor, double negligible_share) {
+  const std::vector<int> slots = contested_slots(problem, sites, point, proposal, negligible_share);
   const auto tables = slots.empty() ? std::nullopt : tabulate_choices(problem, sites, slots, {&point, &proposal});
   if (!tables) return false;
   // No choice is worth more than all the present costs together.

@@ -129,7 +129,7 @@ bool is_cheap_to_factor(const Stencil& stencil) {
 /// The level before it, halved along one axis. Only a level that has had all its axes halved is smoothed.
 struct Multigrid::Level {
   Halving halving;
-  std::vector<Contribution> terms;
+  std::vector<std::vector<Contribution>> terms;  ///< by the plane that they add to
   bool is_smoothed;
   Matrix matrix;
 
@@ -185,14 +185,18 @@ Multigrid::Multigrid(const Matrix& matrix) : finest_(&matrix), coarsest_(std::ma
     for (std::int64_t axis = 0; axis < std::ssize(stencil.grid); ++axis) {
       if (!is_long(stencil.grid[axis])) continue;
       const Halving halving(stencil.grid, axis);
-      std::vector<Contribution> terms = galerkin_terms(stencil, axis, halving.coarse);
+      const std::vector<Contribution> terms = galerkin_terms(stencil, axis, halving.coarse);
       std::vector<Coupling> couplings(terms.size());
       std::ranges::transform(terms, couplings.begin(), &Contribution::coarse);
       stencil.grid[axis] = halving.coarse;
       stencil = Stencil(stencil.grid, stencil.components, std::move(couplings));
+      std::vector<std::vector<Contribution>> by_plane(stencil.couplings.size());
+      for (const Contribution& term : terms) by_plane[stencil.find(term.coarse)].push_back(term);
       const bool is_smoothed = std::none_of(stencil.grid.begin() + axis + 1, stencil.grid.end(), is_long);
-      coarser_.push_back(
-          {halving, std::move(terms), is_smoothed, {stencil, 2 + (is_smoothed ? Smoother<double>::work_vectors : 0)}});
+      coarser_.push_back({halving,
+                          std::move(by_plane),
+                          is_smoothed,
+                          {stencil, 2 + (is_smoothed ? Smoother<double>::work_vectors : 0)}});
     }
   }
 }
@@ -207,11 +211,15 @@ void Multigrid::update() {
   Smoother(*finest_).update();
   for (std::size_t level = 0; level < coarser_.size(); ++level) {
     auto& [halving, terms, is_smoothed, coarse] = coarser_[level];
-    coarse.clear();
-    for (const Contribution& term : terms) {
-      halving.add_to_coarse(matrix_at(level).plane(term.plane) + term.shift, term.weights,
-                            coarse.plane(coarse.stencil().find(term.coarse)));
-    }
+    // A coarse grid has few sites, but many planes.
+    parallel_ranges(std::ssize(terms), [&](std::int64_t begin, std::int64_t end) {
+      for (auto index = static_cast<int>(begin); index < end; ++index) {
+        double* plane = coarse.plane(index);
+        std::fill_n(plane, coarse.sites(), 0);
+        for (const Contribution& term : terms[index])
+          halving.add_to_coarse(matrix_at(level).plane(term.plane) + term.shift, term.weights, plane);
+      }
+    });
     if (is_smoothed) Smoother(coarse).update();
   }
   coarsest_->compute(matrix_at(coarser_.size()));

@@ -78,10 +78,6 @@ class StencilMatrix {
   }
   const std::vector<Tap>& taps(int component) const { return taps_[component]; }
 
-  void clear() {
-    for_each_entry(std::ssize(stencil_.couplings) * stride_, [entries = plane(0)](std::int64_t k) { entries[k] = 0; });
-  }
-
   /// Calls `work(at, count)` on stretches that cover a vector, and adds up what it returns.
   template <class Work>
   double over_vector(const Work& work) const {
@@ -98,7 +94,8 @@ class StencilMatrix {
   template <class Work>
   void sweep(int stages, const Work& work) const {
     const std::int64_t size = round_up(sites_, block);
-    const std::int64_t width = std::max(margin_, 2 * stretch_length);
+    // A band has about as many entries whatever the stencil, so that coarse grids too have enough for the threads.
+    const std::int64_t width = std::max(margin_, round_up(6 * stretch_length / std::ssize(stencil_.couplings), block));
     sweep_bands((size + width - 1) / width, stages, [&](int stage, std::int64_t band) {
       const std::int64_t end = std::min(size, (band + 1) * width);
       for (int component = 0; component < stencil_.components; ++component) {
