@@ -131,10 +131,12 @@ Result<Solution> Model::solve(const Arrays& inputs, const SolveOptions& options)
 Result<Evaluation> Model::evaluate(const Arrays& inputs, const Arrays& labels, int threads) const {
   return capture([&] {
     Job job(*state_, inputs, Purpose::energy);
-    const Problem problem(job.description(), job.functions());
-    Evaluation evaluation{.compile_seconds = job.compile_seconds()};
-    with_threads(threads, [&] { evaluation.energy = evaluate_energy(problem, read_labeling(problem, labels)); });
-    return evaluation;
+    Energy energy;
+    with_threads(threads, [&] {
+      const Problem problem(job.description(), job.functions());
+      energy = evaluate_energy(problem, read_labeling(problem, labels));
+    });
+    return Evaluation{std::move(energy), job.compile_seconds()};
   });
 }
 

@@ -136,9 +136,11 @@ Result<Solution> CompiledModel::solve(const Arrays& inputs, const SolveOptions& 
 Result<Energy> CompiledModel::evaluate(const Arrays& inputs, const Arrays& labels, const Params& params) const {
   return capture([&] {
     const Description model = described(*parts_, parts_->whole, bind_data(*parts_, inputs), params);
-    const Problem problem(model, parts_->whole.functions);
     Energy energy;
-    with_threads(0, [&] { energy = evaluate_energy(problem, read_labeling(problem, labels)); });
+    with_threads(0, [&] {
+      const Problem problem(model, parts_->whole.functions);
+      energy = evaluate_energy(problem, read_labeling(problem, labels));
+    });
     return energy;
   });
 }

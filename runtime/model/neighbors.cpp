@@ -3,11 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <iterator>
+#include <numeric>
 
 #include "runtime/model/point_index.h"
 #include "runtime/support/memory.h"
+#include "runtime/support/parallel.h"
+#include "runtime/support/populate.h"
 #include "runtime/support/text.h"
 
 namespace mrfc {
@@ -16,8 +20,34 @@ namespace {
 using Kind = NeighborhoodDescription::Kind;
 using Pairs = std::vector<std::pair<int, int>>;
 
-void sort_and_merge(Pairs& pairs) {
-  std::ranges::sort(pairs);
+constexpr std::int64_t sites_per_task = 1024;
+
+/// Calls `work(task, begin, end)` on ranges that cover 0..count, in parallel.
+template <class Work>
+void over_tasks(int count, const Work& work) {
+  parallel_ranges(count / sites_per_task + 1, [&](std::int64_t first, std::int64_t last) {
+    for (std::int64_t task = first; task < last; ++task) {
+      const std::int64_t end = std::min<std::int64_t>((task + 1) * sites_per_task, count);
+      work(task, static_cast<int>(task * sites_per_task), static_cast<int>(end));
+    }
+  });
+}
+
+/// Sorts by counting the first members, and then each one's few partners.
+void sort_and_merge(Pairs& pairs, int count) {
+  if (!std::ranges::is_sorted(pairs)) {
+    std::vector<std::int64_t> starts(count + std::size_t{1});
+    for (const auto& [first, second] : pairs) ++starts[first];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    Pairs sorted;
+    resize_populated(sorted, pairs.size());
+    for (const auto& pair : pairs) sorted[--starts[pair.first]] = pair;
+    pairs = std::move(sorted);
+    over_tasks(count, [&](std::int64_t, int begin, int end) {
+      for (int first = begin; first < end; ++first)
+        std::sort(pairs.begin() + starts[first], pairs.begin() + starts[first + 1]);
+    });
+  }
   pairs.erase(std::unique(pairs.begin(), pairs.end()), pairs.end());
 }
 
@@ -65,14 +95,28 @@ Pairs close_pairs(const Description& model, const NeighborhoodDescription& neigh
   }
   if (points.size() == 0) return {};
   const PointIndex index(points);
-  Pairs pairs;
-  for (int i = 0; i < count; ++i) {
-    const bool by_radius = neighborhood.kind == Kind::radius;
-    for (const int j : by_radius ? index.within(i, neighborhood.radius) : index.nearest(i, neighborhood.nearest)) {
-      if (i < j || !by_radius) pairs.push_back(std::minmax(i, j));
+  const bool by_radius = neighborhood.kind == Kind::radius;
+  std::vector<Pairs> parts(count / sites_per_task + 1);
+  std::atomic<std::int64_t> total = 0;
+  over_tasks(count, [&](std::int64_t task, int begin, int end) {
+    PointIndex::Search search(index);
+    Pairs part;
+    for (int place = begin, tallied = 0; place < end; ++place) {
+      const int i = index.order()[place];
+      for (const int j :
+           by_radius ? search.within(place, neighborhood.radius) : search.nearest(place, neighborhood.nearest)) {
+        if (i < j || !by_radius) part.push_back(std::minmax(i, j));
+      }
+      if (const std::int64_t added = std::ssize(part) - tallied; place + 1 == end || added > 1 << 20) {
+        require_room(total += added, neighborhood);
+        tallied = static_cast<int>(part.size());
+      }
     }
-    if (pairs.size() > (1 << 20)) require_room(std::ssize(pairs), neighborhood);
-  }
+    parts[task] = std::move(part);
+  });
+  Pairs pairs;
+  reserve_populated(pairs, total);
+  for (const Pairs& part : parts) pairs.insert(pairs.end(), part.begin(), part.end());
   return pairs;
 }
 
@@ -110,7 +154,8 @@ Relation find_neighbors(const Description& model, const NeighborhoodDescription&
     Pairs pairs = neighborhood.kind == Kind::all        ? all_pairs(neighborhood, count)
                   : neighborhood.kind == Kind::touching ? touching_pairs(neighborhood, sites, slots)
                                                         : close_pairs(model, neighborhood, count);
-    sort_and_merge(pairs);
+    sort_and_merge(pairs, count);
+    reserve_populated(members, 2 * pairs.size());
     for (const auto& [first, second] : pairs) members.insert(members.end(), {first, second});
   }
   for (int& member : members) member = slots[member];
@@ -123,7 +168,7 @@ Relation find_triangles(const Relation& pairs) {
     const auto [first, second] = pairs.pair(number);
     if (second != kernel::no_slot) edges.push_back(std::minmax(first, second));
   }
-  sort_and_merge(edges);
+  sort_and_merge(edges, pairs.sites().slot_count());
   std::vector<std::vector<int>> later(pairs.sites().slot_count());
   for (const auto& [i, j] : edges) later[i].push_back(j);
   std::vector<int> members;

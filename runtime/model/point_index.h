@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "mrfc/array.h"
@@ -15,10 +16,29 @@ class PointIndex {
   explicit PointIndex(const Array& points);
   ~PointIndex();
 
-  /// The other points at a distance of at most `radius`.
-  std::vector<int> within(int point, double radius) const;
-  /// The `count` nearest other points. Ties go to the lower index.
-  std::vector<int> nearest(int point, std::int64_t count) const;
+  /// The points in an order that keeps close ones together. Searches in that order stay in the cache.
+  const std::vector<int>& order() const;
+
+  /// Searches around the point at a place in that order. Each thread needs its own, and a result lasts until the next.
+  class Search {
+   public:
+    explicit Search(const PointIndex& index) : index_(&index) {}
+
+    /// The other points at a distance of at most `radius`.
+    const std::vector<int>& within(int place, double radius);
+    /// The `count` nearest other points. Ties go to the lower index.
+    const std::vector<int>& nearest(int place, std::int64_t count);
+
+   private:
+    void find_around(int place, double radius);
+
+    const PointIndex* index_;
+    std::vector<std::uint32_t> places_;
+    std::vector<double> squares_;
+    std::vector<std::pair<std::uint32_t, double>> candidates_;
+    std::vector<std::pair<double, int>> around_;  ///< distance and index
+    std::vector<int> others_;
+  };
 
  private:
   struct Tree;

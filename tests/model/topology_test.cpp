@@ -1,8 +1,12 @@
 #include <doctest/doctest.h>
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <numeric>
+#include <set>
 
+#include "examples/scene.h"
 #include "tests/harness/evaluate.h"
 
 namespace mrfc::test {
@@ -104,6 +108,40 @@ TEST_CASE("neighborhoods of points and of listed rows") {
                {"100 * i + 10 * j + k", 12, "i, j, k in mesh"},
                {"f[i] * f[j]", 35, "i, j in every"},
                {"1", 4, "i, j, k in every"}});
+}
+
+TEST_CASE("the neighbors of many points are those that comparing all pairs finds") {
+  constexpr int count = 1500;
+  constexpr int nearest = 5;
+  samples::Noise noise;
+  // Whole coordinates make ties, and some points coincide.
+  const Array xy = samples::raster(count, 2, [&](int, int) { return 1.0 * noise.below(60); });
+  std::set<std::pair<int, int>> near;
+  std::set<std::pair<int, int>> closest;
+  for (int i = 0; i < count; ++i) {
+    std::vector<std::pair<double, int>> others;
+    for (int j = 0; j < count; ++j) {
+      const double square = std::pow(xy.at(2 * i) - xy.at(2 * j), 2) + std::pow(xy.at(2 * i + 1) - xy.at(2 * j + 1), 2);
+      if (j != i) others.emplace_back(square, j);
+      if (j > i && square <= 9) near.emplace(i, j);
+    }
+    std::ranges::partial_sort(others, others.begin() + nearest);
+    for (int k = 0; k < nearest; ++k) closest.insert(std::minmax(i, others[k].second));
+  }
+  const auto checksum = [](const std::set<std::pair<int, int>>& pairs) {
+    double sum = 0;
+    for (const auto [i, j] : pairs) sum += (i * j + j) % 101;
+    return sum;
+  };
+  const Scene scene{R"(
+inputs: {xy: "real[N, 2]"}
+sites: {s: {count: N}}
+labels: {f: {over: s, count: 1}}
+neighborhoods: {near: {over: s, radius: 3, points: xy}, closest: {over: s, nearest: 5, points: xy}})",
+                    {{"xy", xy}},
+                    {{"f", ints({count}, std::vector<int>(count))}}};
+  check_terms(scene, "i, j in near",
+              {{"(i * j + j) % 101", checksum(near)}, {"(i * j + j) % 101", checksum(closest), "i, j in closest"}});
 }
 
 TEST_CASE("rows of more than two sites keep their order") {
