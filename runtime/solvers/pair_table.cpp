@@ -126,36 +126,4 @@ std::string PairTable::describe() const {
   return text;
 }
 
-void PairTable::pass_message(double weight, double ceiling, bool from_rows, const double* in, double* out) const {
-  const int senders = from_rows ? rows_ : columns_;
-  const int receivers = from_rows ? columns_ : rows_;
-  const double capped = *std::min_element(in, in + senders) + std::min(weight * greatest_, ceiling);
-  if (form_ == PairForm::table) {
-    std::fill_n(out, receivers, capped);
-    for (int row = 0; row < rows_; ++row) {
-      const double* costs = &entries_[std::int64_t{row} * columns_];
-      if (from_rows) {
-        for (int b = 0; b < columns_; ++b) out[b] = std::min(out[b], in[row] + weight * costs[b]);
-      } else {
-        double best = capped;
-        for (int a = 0; a < columns_; ++a) best = std::min(best, in[a] + weight * costs[a]);
-        out[row] = best;
-      }
-    }
-    return;
-  }
-  for (int b = 0; b < receivers; ++b) out[b] = std::min(in[b], capped);
-  if (form_ == PairForm::linear) {
-    const double step = weight * at_distance(1);
-    for (int b = 1; b < receivers; ++b) out[b] = std::min(out[b], out[b - 1] + step);
-    for (int b = receivers - 1; b > 0; --b) out[b - 1] = std::min(out[b - 1], out[b] + step);
-    return;
-  }
-  for (int distance = 1; distance < reach_; ++distance) {
-    const double cost = weight * at_distance(distance);
-    for (int b = distance; b < receivers; ++b) out[b] = std::min(out[b], in[b - distance] + cost);
-    for (int b = distance; b < receivers; ++b) out[b - distance] = std::min(out[b - distance], in[b] + cost);
-  }
-}
-
 }  // namespace mrfc

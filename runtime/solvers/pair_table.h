@@ -52,9 +52,6 @@ class PairTable {
   /// Such as "truncated linear (capped from distance 3), metric".
   std::string describe() const;
 
-  /// out[b] = min over a of (in[a] + min(weight * entry(a, b), ceiling)), or with entry(b, a) if not `from_rows`.
-  void pass_message(double weight, double ceiling, bool from_rows, const double* in, double* out) const;
-
   bool operator==(const PairTable& other) const = default;
 
  private:

@@ -1,6 +1,10 @@
 #include "runtime/solvers/graph/factor_graph.h"
 
+#include <numeric>
 #include <set>
+
+#include "runtime/solvers/graph/min_sum.h"
+#include "runtime/support/parallel.h"
 
 namespace mrfc {
 namespace {
@@ -69,7 +73,8 @@ void FactorGraph::add_costs(const Edge& edge, int variable, int other_label, std
 }
 
 void FactorGraph::pass_message(const Edge& edge, int sender, double ceiling, const double* in, double* out) const {
-  if (edge.table != none) return tables[edge.table].pass_message(edge.weight, ceiling, sender == edge.first, in, out);
+  if (edge.table != none)
+    return min_sum::pass_message<0>(tables[edge.table], edge.weight, ceiling, sender == edge.first, in, out);
   thread_local std::vector<double> row;
   std::fill_n(out, label_count(edge.other(sender)), INFINITY);
   for (int a = 0; a < label_count(edge.first); ++a) {
@@ -86,12 +91,7 @@ void FactorGraph::pass_message(const Edge& edge, int sender, double ceiling, con
 void FactorGraph::add_costs(const Edge& edge, int variable, int other_label, std::span<double> costs) const {
   if (edge.table == none)
     return add_costs(edge, variable, other_label, first_labels(static_cast<int>(costs.size())), costs.data());
-  const PairTable& table = tables[edge.table];
-  const bool is_row = variable == edge.second || table.form() != PairForm::table;
-  const std::int64_t stride = is_row ? 1 : table.columns();
-  const double* entry = &table.entries()[is_row ? std::int64_t{other_label} * table.columns() : other_label];
-  for (std::int64_t label = 0; label < std::ssize(costs); ++label)
-    costs[label] += std::min(edge.weight * entry[label * stride], penalty);
+  min_sum::add_line<0>(tables[edge.table], edge.weight, penalty, variable == edge.second, other_label, costs.data());
 }
 
 double FactorGraph::least_usage_cost() const {
@@ -104,6 +104,11 @@ double FactorGraph::least_usage_cost() const {
 }
 
 double FactorGraph::cost(const Factor& factor, std::span<const int> labels) const {
+  if (factor.diagram) {
+    const int* variables = &members[factor.first_member];
+    const auto label_of = [&](std::size_t member) { return variables[member] == none ? 0 : labels[variables[member]]; };
+    return softened(outcome_costs[factor.data + outcome_of(*this, factor, label_of)]);
+  }
   const int unread = 0;
   double sum = 0;
   add_costs(factor, labels, none, {&unread, 1}, &sum);
@@ -138,10 +143,28 @@ void FactorGraph::add_costs(const Factor& factor, std::span<const int> labels, i
 }
 
 double FactorGraph::cost(std::span<const int> labels) const {
-  long double sum = 0;
-  for (int variable = 0; variable < variable_count(); ++variable) sum += cost(variable, labels[variable]);
-  for (const Edge& edge : edges) sum += cost(edge, edge.first, labels[edge.first], labels[edge.second]);
-  for (const Factor& factor : factors) sum += cost(factor, labels);
+  // A kernel may throw, and the first error must not depend on the threads.
+  const bool is_large = is_tabulated() && variable_count() + edges.size() + factors.size() > 50000;
+  constexpr int most_parts = 16;
+  const int parts = is_large ? most_parts : 1;
+  long double sums[most_parts]{};
+  const auto add_part = [&](std::int64_t part) {
+    const auto share = [&]<class T>(const std::vector<T>& items) {
+      return std::span(items.begin() + std::ssize(items) * part / parts,
+                       items.begin() + std::ssize(items) * (part + 1) / parts);
+    };
+    long double sum = 0;
+    const auto end = static_cast<int>(variable_count() * (part + 1) / parts);
+    for (auto variable = static_cast<int>(variable_count() * part / parts); variable < end; ++variable)
+      sum += cost(variable, labels[variable]);
+    for (const Edge& edge : share(edges)) sum += cost(edge, edge.first, labels[edge.first], labels[edge.second]);
+    for (const Factor& factor : share(factors)) sum += cost(factor, labels);
+    sums[part] = sum;
+  };
+  parallel_ranges(parts, [&](std::int64_t begin, std::int64_t end) {
+    for (std::int64_t part = begin; part < end; ++part) add_part(part);
+  });
+  long double sum = std::accumulate(sums, sums + parts, 0.0L);
   for (const Usage& usage : usages) {
     std::vector<bool> is_used(usage.costs.size());
     for (const int variable : usage.variables) is_used[labels[variable]] = true;

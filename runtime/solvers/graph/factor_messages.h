@@ -1,72 +1,104 @@
-// Messages through cliques of three or more variables, by dynamic programming along their diagrams.
+// Messages through cliques of three or more variables.
 #pragma once
 
-#include <functional>
+#include <cstdint>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
-#include "runtime/solvers/graph/factor_graph.h"
+#include "runtime/solvers/graph/visit_order.h"
 
 namespace mrfc {
 
-/// A factor holds its costs, clipped at a ceiling, plus a vector that each of its members has lent it.
+/// A factor holds its costs, clipped at a ceiling, plus a vector that each of its members has lent it. Different
+/// factors may be used at once.
 class FactorMessages {
  public:
-  explicit FactorMessages(const FactorGraph& graph);
+  FactorMessages(const FactorGraph& graph, const VisitOrder& order);
 
   /// One member of one factor with a diagram.
   struct Port {
     int factor;
-    int member;
-    bool has_lower;  ///< another member is a variable with a lower number
-    bool has_higher;
+    int member : 30;
+    bool has_earlier : 1;  ///< another member has an earlier turn
+    bool has_later : 1;
   };
-  std::span<const int> ports_of(int variable) const { return ports_of_[variable]; }
-  const Port& port(int index) const { return ports_[index]; }
-  std::int64_t bytes() const {
-    return static_cast<std::int64_t>(sizeof(double) * (loans_.size() + 2 * before_.size()));
+  std::span<const Port> ports_at(int turn) const {
+    if (ports_.empty()) return {};
+    return {ports_.data() + port_start_[turn], ports_.data() + port_start_[turn + 1]};
   }
+  std::int64_t bytes() const;
+
+  /// A factor's members that have had their turn before `turn`, in one direction, keep their `labels`.
+  struct Chosen {
+    const int* labels;
+    int turn;
+    bool forward;
+  };
 
   void reset(double ceiling);
   /// Moves into `belief` all that the factor can say about the member. Returns the least cost left in the factor.
-  double collect(int port, std::span<double> belief);
+  double collect(Port port, double* belief);
   /// Lends the factor `share` times the belief.
-  void lend(int port, double share, std::span<const double> belief);
-  /// Whether `add_regret`, which goes through the whole diagram, is worth its time.
-  bool is_small(int port) const { return graph_->variables_of(graph_->factors[ports_[port].factor]).size() <= 8; }
-  /// Adds how much dearer each label of the member gets once the variables that `is_chosen` are held to `labels`.
-  void add_regret(int port, std::span<const int> labels, const std::function<bool(int)>& is_chosen,
-                  std::span<double> scores);
+  void lend(Port port, double share, const double* belief);
+  /// Adds how much dearer each label of the member gets by what is chosen, unless a large diagram makes that too slow.
+  void add_regret(Port port, const Chosen& chosen, double* scores);
 
  private:
-  /// Where a factor's numbers are, and which of its partial sums are up to date.
-  struct Progress {
-    std::int64_t first_level;
-    int before_valid;  ///< `before_` holds up to this level
-    int after_valid;   ///< `after_` holds from this level on
-  };
-  struct Level {
-    std::int64_t loan;
-    std::int64_t states;  ///< where its entries start in `before_` and `after_`
+  enum class Form : std::uint8_t {
+    table,     ///< so small that it is written out
+    all_same,  ///< one cost for all labelings but those of a single label, which cost no more
+    diagram,   ///< by dynamic programming
   };
 
-  /// Calls visit(state, label, next state) for the transitions of a member's level, or only for one label.
-  template <class Visit>
-  void for_each_transition(const Factor& factor, int member, int only_label, Visit visit) const;
-  std::span<double> states(std::vector<double>& sums, int factor, int level);
-  void advance(int factor, int member, int only_label);
-  void retreat(int factor, int member, int only_label);
-  void marginalize(const Port& port, std::span<double> out);
+  /// What all factors of one diagram share.
+  struct Layout {
+    Layout(const FactorGraph& graph, const Factor& factor);
+    int arity() const { return static_cast<int>(levels.size()) - 2; }
+    void write_table();
+    void find_all_same();
+
+    struct Level {
+      int labels;
+      int loan;    ///< where its entries start among the factor's loans
+      int states;  ///< and among its sums
+    };
+    const Diagram* diagram;
+    std::vector<Level> levels;  ///< the members, the outcomes, and an end
+    /// For each member: the outcomes as a table, in which it varies fastest and then the others from the last down.
+    std::vector<std::vector<int>> tables;
+    std::vector<int> same_outcomes;  ///< by label
+    std::vector<int> mixed_outcomes;
+  };
+
+  struct Record {
+    const Layout* layout;
+    std::int64_t loans;
+    std::int64_t sums;  ///< of a diagram: the least cost of reaching each state, then of going on from each
+    int before_valid;   ///< the first hold up to this level
+    int after_valid;    ///< and the second from this level on
+    Form form;
+  };
+
+  Form form_of(const Factor& factor, const Layout& layout) const;
+  std::span<double> loan_of(const Record& record, int member);
+  /// The one label that the member may take, or none.
+  int held(const Factor& factor, int member, const Chosen* chosen) const;
+  /// The least cost for each label of the member, without its own loan.
+  void marginalize(Port port, const Chosen* chosen, double* out);
+  void fold_table(Port port, const Chosen* chosen, double* out);
+  void weigh_all_same(Port port, const Chosen* chosen, double* out);
+  void walk_diagram(Port port, const Chosen* chosen, double* out);
 
   const FactorGraph* graph_;
+  const VisitOrder* order_;
+  double ceiling_ = 0;
+  std::unordered_map<const Diagram*, Layout> layouts_;
+  std::vector<Record> records_;  ///< by factor
   std::vector<Port> ports_;
-  Incidence ports_of_;
-  std::vector<Progress> progress_;
-  std::vector<Level> levels_;  ///< for each factor: its members, its outcomes, and an end
+  std::vector<std::int64_t> port_start_;  ///< by turn
   std::vector<double> loans_;
-  std::vector<double> before_;  ///< the least cost of reaching each state
-  std::vector<double> after_;   ///< and of going on from it
-  std::vector<double> marginal_;
+  std::vector<double> sums_;
 };
 
 }  // namespace mrfc

@@ -1,16 +1,21 @@
 #include "runtime/solvers/graph/message_passing.h"
 
 #include <algorithm>
+#include <cstdint>
+#include <vector>
 
 #include "runtime/solvers/graph/assignment.h"
 #include "runtime/solvers/graph/branches.h"
 #include "runtime/solvers/graph/factor_messages.h"
+#include "runtime/solvers/graph/min_sum.h"
 #include "runtime/support/memory.h"
+#include "runtime/support/parallel.h"
+#include "runtime/support/vectorized.h"
 
 namespace mrfc {
 namespace {
 
-/// Passes messages among the variables that lie on or between cycles, in the order of their numbers.
+/// Passes messages among the variables that lie on or between cycles.
 ///
 /// Costs are clipped at a ceiling that no optimal labeling reaches. That leaves the optimum as it is and the bound
 /// valid, and keeps infinite and huge costs from swamping the others in subtractions.
@@ -18,33 +23,28 @@ class MessagePasser {
  public:
   MessagePasser(Search& search, Messages kind, bool keeps_beliefs)
       : graph_(&search.graph()),
-        adjacency_(&search.adjacency()),
         monitor_(&search.monitor()),
         kind_(kind),
-        branches_(*graph_, *adjacency_),
-        factors_(*graph_),
-        labels_(search.start()) {
-    for (int variable = 0; variable < graph_->variable_count(); ++variable) {
-      if (!branches_.contains(variable)) core_.push_back(variable);
-    }
-    std::int64_t size = 0;
-    for (const Edge& edge : graph_->edges) {
-      message_start_.push_back(size);
-      if (branches_.contains(edge.first) || branches_.contains(edge.second)) continue;
-      size += std::max(graph_->label_count(edge.first), graph_->label_count(edge.second));
-    }
-    const std::int64_t bytes =
-        graph_->bytes() + factors_.bytes() + (size + std::ssize(graph_->unary)) * std::int64_t{sizeof(double)};
-    require_memory(static_cast<double>(bytes), "the messages");
-    monitor_->log_memory(bytes);
-    messages_.resize(size);
+        branches_(*graph_, search.adjacency()),
+        order_(*graph_, search.adjacency(), branches_),
+        factors_(*graph_, order_),
+        labels_(search.start()),
+        most_labels_(graph_->most_labels()) {
+    const std::int64_t entries = list_arcs(search.adjacency());
+    require_memory(sizeof(double) * static_cast<double>(entries), "the messages");
+    messages_.resize(entries);
+    monitor_->log_memory(
+        graph_->bytes() + factors_.bytes() +
+        static_cast<std::int64_t>(sizeof(double) * (entries + graph_->unary.size()) + sizeof(Arc) * arcs_.size()));
+    const auto has_most = [&](int variable) { return graph_->label_count(variable) == most_labels_; };
+    is_regular_ = !has_unique() && graph_->pair_cliques.empty() && std::ranges::all_of(order_.variables, has_most);
     if (keeps_beliefs || has_unique()) beliefs_ = branches_.unary();
     if (has_unique()) retained_.resize(beliefs_.size());
     prices_.resize(graph_->claim_count);
     restart(graph_->penalty);
   }
 
-  bool is_forest() const { return core_.empty(); }
+  bool is_forest() const { return order_.size() == 0; }
   bool has_unique() const { return !graph_->claims.empty(); }
   const std::vector<int>& labels() const { return labels_; }
   const std::vector<double>& beliefs() const { return beliefs_; }
@@ -53,17 +53,24 @@ class MessagePasser {
 
   /// Updates every message in one direction, and decodes a labeling on the way.
   Bound pass(bool forward) {
+    is_taken_.assign(graph_->claim_count, false);
+    std::vector<Tally> tallies(order_.part_count());
+    const int seams = order_.part_count() - 1;
+    if (!forward) tallies[seams] = pass_part(seams, forward);
+    parallel_ranges(seams, [&](std::int64_t begin, std::int64_t end) {
+      for (auto part = static_cast<int>(begin); part < end; ++part) tallies[part] = pass_part(part, forward);
+    });
+    if (forward) tallies[seams] = pass_part(seams, forward);
     long double bound = 0;
     magnitude_ = 0;
-    std::size_t turn = 0;
-    is_taken_.assign(graph_->claim_count, false);
-    const std::size_t turns_between_polls = graph_->pair_cliques.empty() ? 256 : 1;
-    for (; turn < core_.size() && ((turn + 1) % turns_between_polls != 0 || !monitor_->out_of_time()); ++turn) {
-      bound += update(core_[forward ? turn : core_.size() - 1 - turn], forward);
+    for (const Tally& tally : tallies) {
+      bound += tally.bound;
+      magnitude_ += tally.magnitude;
+      greatest_belief_ = std::max(greatest_belief_, tally.greatest_belief);
     }
     branches_.decode(labels_);
     if (has_unique()) bound += update_prices();
-    if (turn < core_.size() || (kind_ == Messages::plain && !is_forest())) return {};
+    if (std::ranges::any_of(tallies, &Tally::is_cut_short) || (kind_ == Messages::plain && !is_forest())) return {};
     const double value = static_cast<double>(bound) + branches_.least_cost();
     return {value, 0x1p-50 * magnitude_ + (value < INFINITY ? summation_error * std::abs(value) : 0)};
   }
@@ -75,6 +82,50 @@ class MessagePasser {
   }
 
  private:
+  /// An edge as one of its ends sees it.
+  struct Arc {
+    int other;
+    int edge;
+    std::int64_t message;
+  };
+
+  struct Tally {
+    long double bound = 0;
+    double magnitude = 0;  ///< of the numbers that were rounded
+    double greatest_belief = 0;
+    bool is_cut_short = false;
+  };
+
+  /// Each variable's arcs to earlier turns, then those to later ones. Returns the size of all messages.
+  std::int64_t list_arcs(const Adjacency& adjacency) {
+    std::vector<std::int64_t> message_start(graph_->edges.size());
+    std::int64_t entries = 0;
+    if (!is_forest()) arcs_.reserve(2 * graph_->edges.size());
+    arc_start_.reserve(std::size_t{2} * order_.size() + 1);
+    for (int turn = 0; turn < order_.size(); ++turn) {
+      const int variable = order_.variables[turn];
+      for (const bool is_later : {false, true}) {
+        arc_start_.push_back(std::ssize(arcs_));
+        for (const int edge : adjacency.edges[variable]) {
+          const int other = graph_->edges[edge].other(variable);
+          if (order_.turns[other] == none || (order_.turns[other] > turn) != is_later) continue;
+          if (is_later) {
+            message_start[edge] = entries;
+            entries += std::max(graph_->label_count(variable), graph_->label_count(other));
+          }
+          arcs_.push_back({other, edge, message_start[edge]});
+        }
+      }
+    }
+    arc_start_.push_back(std::ssize(arcs_));
+    return entries;
+  }
+
+  std::span<const Arc> arcs_at(std::int64_t turn, bool to_later) const {
+    const std::int64_t* start = &arc_start_[2 * turn + to_later];
+    return {arcs_.data() + start[0], arcs_.data() + start[1]};
+  }
+
   void restart(double ceiling) {
     ceiling_ = ceiling;
     greatest_belief_ = 0;
@@ -88,7 +139,7 @@ class MessagePasser {
     Assignment assignment = solve_assignment(*graph_, retained_);
     center_prices(*graph_, retained_, assignment);
     long double share = 0;
-    for (const int variable : core_) {
+    for (const int variable : order_.variables) {
       double least = INFINITY;
       for (int label = 0; label < graph_->label_count(variable); ++label) {
         const int slot = graph_->claim(variable, label);
@@ -113,107 +164,152 @@ class MessagePasser {
     return slot == none ? 0 : prices_[slot];
   }
 
-  /// Returns the variable's share of the bound.
-  double update(int variable, bool forward) {
-    incoming_.clear();
-    outgoing_.clear();
-    for (const int edge : adjacency_->edges[variable]) {
-      const int other = graph_->edges[edge].other(variable);
-      if (!branches_.contains(other)) ((other < variable) == forward ? incoming_ : outgoing_).push_back(edge);
+  Tally pass_part(int part, bool forward) {
+    switch (is_regular_ ? most_labels_ : 0) {
+      case 2: return vectorized([&] { return sweep<2>(part, forward); });
+      case 3: return vectorized([&] { return sweep<3>(part, forward); });
+      case 4: return vectorized([&] { return sweep<4>(part, forward); });
+      default: return vectorized([&] { return sweep<0>(part, forward); });
     }
-    const double* unary = &branches_.unary()[graph_->unary_start[variable]];
-    belief_.resize(graph_->label_count(variable));
-    std::transform(unary, unary + belief_.size(), belief_.begin(),
-                   [&](double cost) { return std::min(cost, ceiling_); });
-    for (std::size_t label = 0; label < belief_.size() && has_unique(); ++label)
-      belief_[label] += price(variable, label);
+  }
 
-    const std::span ports = factors_.ports_of(variable);
-    std::size_t received = incoming_.size();
-    std::size_t sent = outgoing_.size();
+  /// `Count` is the number of labels that every variable has, or 0.
+  template <int Count>
+  [[gnu::always_inline]] Tally sweep(int part, bool forward) {
+    const int begin = order_.part_start[part];
+    const int size = order_.part_start[part + 1] - begin;
+    const int turns_between_polls = graph_->pair_cliques.empty() ? 256 : 1;
+    std::vector<double> scratch(Count > 0 ? 0 : 2 * most_labels_);
+    double in_registers[2 * Count + 1];
+    double* belief = Count > 0 ? in_registers : scratch.data();
+    Tally tally;
+    for (int done = 0; done < size && !tally.is_cut_short;) {
+      for (const int end = std::min(size, done + turns_between_polls); done < end; ++done) {
+        update<Count>(begin + (forward ? done : size - 1 - done), forward, belief,
+                      belief + (Count > 0 ? Count : most_labels_), tally);
+      }
+      tally.is_cut_short = done < size && monitor_->out_of_time();
+    }
+    return tally;
+  }
+
+  template <int Count>
+  [[gnu::always_inline]] void update(int turn, bool forward, double* belief, double* scratch, Tally& tally) {
+    using namespace min_sum;
+    const int variable = order_.variables[turn];
+    const int count = Count > 0 ? Count : graph_->label_count(variable);
+    const bool is_priced = Count == 0 && has_unique();
+    const std::span incoming = arcs_at(turn, !forward);
+    const std::span outgoing = arcs_at(turn, forward);
+    const std::int64_t start = graph_->unary_start[variable];
+    assign<Count>(belief, count, [unary = &branches_.unary()[start], ceiling = ceiling_]<class V>(int label, V zero) {
+      return kernel::lane_min(at<V>(unary, label), zero + ceiling);
+    });
+    for (int label = 0; label < count && is_priced; ++label) belief[label] += price(variable, label);
+
+    const std::span ports = factors_.ports_at(turn);
+    std::size_t received = incoming.size();
+    std::size_t sent = outgoing.size();
     double bound = 0;
     for (auto port = ports.begin(); port != ports.end(); ++port) {
-      const FactorMessages::Port& own = factors_.port(*port);
-      const double left = factors_.collect(*port, belief_);
-      const bool is_last_port = port + 1 == ports.end() || factors_.port(port[1]).factor != own.factor;
-      if (!has_later(own, forward) && is_last_port) bound += left;
-      magnitude_ += 4 * std::abs(left);
-      received += has_later(own, !forward);
-      sent += has_later(own, forward);
+      const double left = factors_.collect(*port, belief);
+      const bool is_last_port = port + 1 == ports.end() || port[1].factor != port->factor;
+      if (!has_next(*port, forward) && is_last_port) bound += left;
+      tally.magnitude += 4 * std::abs(left);
+      received += has_next(*port, !forward);
+      sent += has_next(*port, forward);
     }
-    for (const int edge : outgoing_) add_message(edge);
-    choose_label(variable, forward);
-    for (const int edge : incoming_) add_message(edge);
+    for (const Arc& arc : outgoing) add<Count>(belief, count, &messages_[arc.message]);
+    assign<Count>(scratch, count, [=]<class V>(int label, V) { return at<V>(belief, label); });
+    choose_label<Count>(turn, forward, scratch);
+    for (const Arc& arc : incoming) add<Count>(belief, count, &messages_[arc.message]);
 
-    const auto [least, greatest] = std::ranges::minmax(belief_);
-    for (double& entry : belief_) entry -= least;
-    greatest_belief_ = std::max(greatest_belief_, greatest);
-    magnitude_ += greatest * static_cast<double>(2 + received + sent);
-    if (!beliefs_.empty()) std::ranges::copy(belief_, &beliefs_[graph_->unary_start[variable]]);
+    const double lowest = least_of<Count>(belief, count);
+    const double highest = -least<Count>(count, [=]<class V>(int label, V) { return -at<V>(belief, label); });
+    assign<Count>(belief, count, [=]<class V>(int label, V) { return at<V>(belief, label) - lowest; });
+    tally.greatest_belief = std::max(tally.greatest_belief, highest);
+    tally.magnitude += highest * static_cast<double>(2 + received + sent);
+    if (!beliefs_.empty()) std::copy_n(belief, count, &beliefs_[start]);
     // With `unique`, a part of each belief stays behind for the assignment.
-    const double spread = has_unique() ? 0.7 : 1;
+    const double spread = is_priced ? 0.7 : 1;
     const double share =
         kind_ == Messages::plain ? 1 : spread / static_cast<double>(std::max<std::size_t>({received, sent, 1}));
     const double left = kind_ == Messages::plain ? 1 : 1 - share * static_cast<double>(sent);
-    for (std::size_t label = 0; label < belief_.size() && has_unique(); ++label)
-      retained_[graph_->unary_start[variable] + label] = left * belief_[label] - price(variable, label);
-    for (const int port : ports) {
-      if (kind_ == Messages::plain || has_later(factors_.port(port), forward)) factors_.lend(port, share, belief_);
+    for (int label = 0; label < count && is_priced; ++label)
+      retained_[start + label] = left * belief[label] - price(variable, label);
+    for (const FactorMessages::Port port : ports) {
+      if (kind_ == Messages::plain || has_next(port, forward)) factors_.lend(port, share, belief);
     }
-    for (const int edge : outgoing_) bound += send(variable, edge, share);
-    return bound + least;
+    for (const Arc& arc : outgoing) {
+      assign<Count>(scratch, count, [=, stored = &messages_[arc.message]]<class V>(int label, V) {
+        return share * at<V>(belief, label) - at<V>(stored, label);
+      });
+      bound += send<Count>(variable, arc, scratch);
+    }
+    tally.bound += bound + lowest;
   }
 
-  static bool has_later(const FactorMessages::Port& port, bool forward) {
-    return forward ? port.has_higher : port.has_lower;
-  }
-
-  void add_message(int edge) {
-    const double* message = &messages_[message_start_[edge]];
-    for (std::size_t label = 0; label < belief_.size(); ++label) belief_[label] += message[label];
-  }
+  static bool has_next(FactorMessages::Port port, bool forward) { return forward ? port.has_later : port.has_earlier; }
 
   /// Returns what it takes out of the new message.
-  double send(int variable, int index, double share) {
-    const Edge& edge = graph_->edges[index];
-    double* stored = &messages_[message_start_[index]];
-    for (std::size_t label = 0; label < belief_.size(); ++label)
-      scratch_[label] = share * belief_[label] - stored[label];
-    graph_->pass_message(edge, variable, ceiling_, scratch_.data(), stored);
-    const std::span message(stored, graph_->label_count(edge.other(variable)));
-    return take_least(message);
+  template <int Count>
+  [[gnu::always_inline]] double send(int variable, const Arc& arc, const double* costs) {
+    using namespace min_sum;
+    const Edge& edge = graph_->edges[arc.edge];
+    double* stored = &messages_[arc.message];
+    double in_registers[Count + 1];
+    double* message = Count > 0 ? in_registers : stored;
+    if (Count == 0 && edge.table == none) {
+      graph_->pass_message(edge, variable, ceiling_, costs, message);
+    } else {
+      pass_message<Count>(graph_->tables[edge.table], edge.weight, ceiling_, variable == edge.first, costs, message);
+    }
+    const int count = Count > 0 ? Count : graph_->label_count(arc.other);
+    const double lowest = least_of<Count>(message, count);
+    assign<Count>(stored, count, [=]<class V>(int label, V) { return at<V>(message, label) - lowest; });
+    return lowest;
   }
 
-  /// The best label given the labels chosen so far in this pass, and the messages from the other neighbors.
-  void choose_label(int variable, bool forward) {
-    scratch_ = belief_;
-    for (const int index : incoming_) {
-      const Edge& edge = graph_->edges[index];
-      graph_->add_costs(edge, variable, labels_[edge.other(variable)], scratch_);
+  /// The best label given the labels chosen so far in this pass. `scores` has the messages from the other neighbors.
+  template <int Count>
+  [[gnu::always_inline]] void choose_label(int turn, bool forward, double* scores) {
+    const int variable = order_.variables[turn];
+    const int count = Count > 0 ? Count : graph_->label_count(variable);
+    for (const Arc& arc : arcs_at(turn, !forward)) {
+      const Edge& edge = graph_->edges[arc.edge];
+      if (Count == 0 && edge.table == none) {
+        graph_->add_costs(edge, variable, labels_[arc.other], std::span(scores, count));
+      } else {
+        min_sum::add_line<Count>(graph_->tables[edge.table], edge.weight, graph_->penalty, variable == edge.second,
+                                 labels_[arc.other], scores);
+      }
     }
-    for (const int port : factors_.ports_of(variable)) {
-      if (!has_later(factors_.port(port), !forward) || !factors_.is_small(port)) continue;
-      factors_.add_regret(
-          port, labels_, [&](int other) { return forward ? other < variable : other > variable; }, scratch_);
+    for (const FactorMessages::Port port : factors_.ports_at(turn)) {
+      if (has_next(port, !forward)) factors_.add_regret(port, {labels_.data(), turn, forward}, scores);
     }
-    for (int label = 0; label < std::ssize(scratch_) && has_unique(); ++label) {
+    for (int label = 0; Count == 0 && label < count && has_unique(); ++label) {
       const int slot = graph_->claim(variable, label);
-      if (slot != none && is_taken_[slot]) scratch_[label] = INFINITY;
+      if (slot != none && is_taken_[slot]) scores[label] = INFINITY;
     }
-    labels_[variable] = static_cast<int>(std::ranges::min_element(scratch_) - scratch_.begin());
-    if (const int slot = graph_->claim(variable, labels_[variable]); slot != none) is_taken_[slot] = true;
+    const double lowest = min_sum::least_of<Count>(scores, count);
+    int best = 0;
+    for (int label = count - 1; label >= 0; --label) best = scores[label] == lowest ? label : best;
+    labels_[variable] = best;
+    if (const int slot = graph_->claim(variable, best); slot != none) is_taken_[slot] = true;
   }
 
   const FactorGraph* graph_;
-  const Adjacency* adjacency_;
   Monitor* monitor_;
   Messages kind_;
   Branches branches_;
+  VisitOrder order_;
   FactorMessages factors_;
-  std::vector<int> core_;
-  std::vector<std::int64_t> message_start_;
-  std::vector<double> messages_;  ///< one for each edge: the last that was sent along it
+  std::vector<Arc> arcs_;
+  std::vector<std::int64_t> arc_start_;  ///< twice for each turn, then the end
+  Vector messages_;                      ///< one for each edge: the last that was sent along it
   std::vector<int> labels_;
+  int most_labels_;
+  bool is_regular_;              ///< every variable has that many, all edges have tables, and nothing is unique
   std::vector<double> beliefs_;  ///< laid out as the unary costs; empty if nothing reads them
   // For `unique`.
   std::vector<double> prices_;    ///< by slot: what a label that takes it pays
@@ -223,10 +319,6 @@ class MessagePasser {
   double ceiling_ = 0;
   double greatest_belief_ = 0;
   double magnitude_ = 0;  ///< of the numbers that the last pass rounded
-  std::vector<int> incoming_;
-  std::vector<int> outgoing_;
-  std::vector<double> belief_;
-  std::vector<double> scratch_;
 };
 
 }  // namespace

@@ -1,0 +1,24 @@
+// The order in which messages visit variables. A large graph is split into parts that share no cost, so that threads
+// can take one each, and the seams between them come last. The parts do not depend on the number of threads.
+#pragma once
+
+#include <vector>
+
+#include "runtime/solvers/graph/branches.h"
+
+namespace mrfc {
+
+struct VisitOrder {
+  /// Of the variables that are not on branches.
+  VisitOrder(const FactorGraph& graph, const Adjacency& adjacency, const Branches& branches);
+
+  int size() const { return static_cast<int>(variables.size()); }
+  /// The seams count as the last.
+  int part_count() const { return static_cast<int>(part_start.size()) - 1; }
+
+  std::vector<int> variables;   ///< by turn
+  std::vector<int> turns;       ///< by variable; none on a branch
+  std::vector<int> part_start;  ///< the first turn of each part, then the end
+};
+
+}  // namespace mrfc
