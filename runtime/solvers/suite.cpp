@@ -33,6 +33,10 @@ std::optional<std::string> obstacle_to_exact(Workspace& workspace) {
   return exact_obstacle(workspace.search().graph(), most_entries);
 }
 
+void log_graph_cut(Monitor& monitor) {
+  monitor.log_step("cut", "a minimum cut on a graph, since the energy is submodular");
+}
+
 void run_exact(Workspace& workspace) {
   workspace.monitor.log_step("exact", "exact search");
   const SolveOptions& options = workspace.monitor.options();
@@ -121,8 +125,14 @@ void run_trws(Workspace& workspace) {
 
 void run_cut(Workspace& workspace) {
   if (workspace.grid_to_cut() && run_grid_cut(workspace.problem, *workspace.grid_to_cut(), workspace.monitor)) return;
-  workspace.monitor.log_step("cut", "a minimum cut on a graph, since the energy is submodular");
+  log_graph_cut(workspace.monitor);
   run_graph_cut(workspace.search());
+}
+
+bool try_cut(Workspace& workspace) {
+  if (!try_graph_cut(workspace.search())) return false;
+  log_graph_cut(workspace.monitor);
+  return true;
 }
 
 void run_qpbo(Workspace& workspace, Fuser::Effort effort) {

@@ -26,6 +26,8 @@ std::optional<std::string> obstacle_to(const Solver& solver, Workspace& workspac
 // The steps that the planner chains.
 void run_trws(Workspace& workspace);
 void run_cut(Workspace& workspace);
+/// On the graph, if it applies. Returns whether it did.
+bool try_cut(Workspace& workspace);
 void run_qpbo(Workspace& workspace, Fuser::Effort effort);
 void run_dp(Workspace& workspace);
 void run_matching(Workspace& workspace);

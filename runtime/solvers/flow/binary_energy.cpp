@@ -33,6 +33,7 @@ class BinaryEnergy::Network {
       ++start_[from];
       ++start_[to];
     });
+    if (copies == 1) forward_arcs_.reserve(energy.pairs_.size());
     std::partial_sum(start_.begin(), start_.end(), start_.begin());
     for_each_link([&](int from, int to, const Pair& pair) {
       const int out = --start_[from];
@@ -66,10 +67,10 @@ class BinaryEnergy::Network {
     double terminal;
   };
 
-  std::vector<Vertex> nodes_;
-  std::vector<int> start_;
-  std::vector<Arc> arcs_;
-  std::vector<int> forward_arcs_;
+  Paged<Vertex> nodes_;
+  Paged<int> start_;
+  Paged<Arc> arcs_;
+  Paged<int> forward_arcs_;
 };
 
 void BinaryEnergy::reset(int variables) {
@@ -77,6 +78,11 @@ void BinaryEnergy::reset(int variables) {
   pairs_.clear();
   constant_ = {};
   is_submodular_ = true;
+}
+
+void BinaryEnergy::reserve(std::size_t variables, std::size_t pairs) {
+  unary_.reserve(variables);
+  pairs_.reserve(pairs);
 }
 
 int BinaryEnergy::add_variable() {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "runtime/solvers/constant.h"
+#include "runtime/support/page_allocator.h"
 
 namespace mrfc {
 
@@ -21,6 +22,7 @@ class BinaryEnergy {
 
   /// Starts again with this many variables, and keeps the memory.
   void reset(int variables);
+  void reserve(std::size_t variables, std::size_t pairs);
   int add_variable();
   void add_constant(double cost) { constant_ += cost; }
   void add_unary(int variable, double if_zero, double if_one) {
@@ -59,9 +61,11 @@ class BinaryEnergy {
     float* flow;
   };
   class Network;
+  template <class T>
+  using Paged = std::vector<T, PageAllocator<T>>;
 
-  std::vector<std::array<double, 2>> unary_;
-  std::vector<Pair> pairs_;
+  Paged<std::array<double, 2>> unary_;
+  Paged<Pair> pairs_;
   Constant constant_;
   bool is_submodular_ = true;
   std::vector<std::int8_t> values_;

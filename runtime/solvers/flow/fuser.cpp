@@ -6,21 +6,33 @@
 namespace mrfc {
 
 void Fuser::pose(std::span<const int> zero, std::span<const int> one, std::span<float> flows) {
+  add_costs(zero, one, flows, false);
+}
+
+bool Fuser::pose_for_cut(std::span<const int> zero, std::span<const int> one) {
+  add_costs(zero, one, {}, true);
+  return is_exact_ && is_submodular();
+}
+
+void Fuser::add_costs(std::span<const int> zero, std::span<const int> one, std::span<float> flows, bool needs_cut) {
+  const auto goes_on = [&] { return !needs_cut || (is_exact_ && is_submodular()); };
   zero_.assign(zero.begin(), zero.end());
   one_.assign(one.begin(), one.end());
   trial_ = zero_;
   node_.resize(zero.size());
   is_exact_ = true;
   energy_.reset(0);
+  energy_.reserve(graph_->variable_count(), graph_->edges.size());
   for (int variable = 0; variable < graph_->variable_count(); ++variable) {
     const double if_zero = graph_->cost(variable, zero[variable]);
     const int node = node_[variable] = zero[variable] == one[variable] ? none : energy_.add_variable();
     node == none ? energy_.add_constant(if_zero)
                  : energy_.add_unary(node, if_zero, graph_->cost(variable, one[variable]));
   }
-  for (std::size_t index = 0; index < graph_->edges.size(); ++index)
+  for (std::size_t index = 0; index < graph_->edges.size() && goes_on(); ++index)
     add_edge(graph_->edges[index], flows.empty() ? nullptr : &flows[index]);
-  for (const Factor& factor : graph_->factors) add_factor(factor);
+  for (auto factor = graph_->factors.begin(); factor != graph_->factors.end() && goes_on(); ++factor)
+    add_factor(*factor);
   for (const Usage& usage : graph_->usages) add_usage(usage);
   if (!graph_->claims.empty()) add_unique();
 }

@@ -15,6 +15,8 @@ class Fuser {
 
   /// `flows` is empty, or has one for each edge: those of a similar problem, which `solve` updates.
   void pose(std::span<const int> zero, std::span<const int> one, std::span<float> flows = {});
+  /// The same, but it returns false, with nothing to solve, at the first cost that one cut cannot minimize exactly.
+  bool pose_for_cut(std::span<const int> zero, std::span<const int> one);
   /// False where a large clique or a negative usage cost is only approximated.
   bool is_exact() const { return is_exact_; }
   bool is_submodular() const { return energy_.is_submodular(); }
@@ -28,6 +30,7 @@ class Fuser {
   int undecided() const { return undecided_; }
 
  private:
+  void add_costs(std::span<const int> zero, std::span<const int> one, std::span<float> flows, bool needs_cut);
   void add_edge(const Edge& edge, float* flow);
   void add_factor(const Factor& factor);
   void add_large_factor(const Factor& factor, const std::vector<int>& free);

@@ -103,34 +103,46 @@ Bound cut_layers(Search& search, std::vector<int>& labels) {
 
 bool is_binary(const FactorGraph& graph) { return graph.most_labels() <= 2; }
 
-/// Each variable chooses between its first label and its last.
-void pose_whole_problem(const FactorGraph& graph, Fuser& fuser) {
-  std::vector<int> last(graph.variable_count());
-  for (int variable = 0; variable < graph.variable_count(); ++variable)
-    last[variable] = graph.label_count(variable) - 1;
-  fuser.pose(std::vector<int>(last.size()), last);
+/// In a binary problem each variable chooses between its first label and its last.
+struct Choices {
+  explicit Choices(const FactorGraph& graph) : first(graph.variable_count()), last(first.size()) {
+    for (int variable = 0; variable < graph.variable_count(); ++variable)
+      last[variable] = graph.label_count(variable) - 1;
+  }
+
+  std::vector<int> first;
+  std::vector<int> last;
+};
+
+void conclude(Search& search, Bound bound, const std::vector<int>& labels) {
+  search.raise_bound(bound);
+  search.submit(labels);
+  search.monitor().end_iteration();
 }
 
 constexpr const char* not_submodular = "the energy is not submodular";
-
-std::optional<std::string> binary_obstacle(Search& search, bool needs_submodular) {
-  Fuser fuser(search);
-  pose_whole_problem(search.graph(), fuser);
-  if (!fuser.is_exact()) return "a large clique or a negative 'usage_cost' has no exact pairwise form";
-  if (needs_submodular && !fuser.is_submodular()) return not_submodular;
-  return std::nullopt;
-}
+constexpr const char* not_pairwise = "a large clique or a negative 'usage_cost' has no exact pairwise form";
 
 }  // namespace
 
 std::optional<std::string> qpbo_obstacle(Search& search) {
-  if (!is_binary(search.graph())) return "some sites have more than two labels";
-  return binary_obstacle(search, false);
+  const FactorGraph& graph = search.graph();
+  if (!is_binary(graph)) return "some sites have more than two labels";
+  if (graph.factors.empty() && graph.usages.empty()) return std::nullopt;
+  const Choices choices(graph);
+  Fuser fuser(search);
+  fuser.pose(choices.first, choices.last);
+  return fuser.is_exact() ? std::nullopt : std::optional(not_pairwise);
 }
 
 std::optional<std::string> cut_obstacle(Search& search) {
   const FactorGraph& graph = search.graph();
-  if (is_binary(graph)) return binary_obstacle(search, true);
+  if (is_binary(graph)) {
+    const Choices choices(graph);
+    Fuser fuser(search);
+    if (fuser.pose_for_cut(choices.first, choices.last)) return std::nullopt;
+    return fuser.is_exact() ? not_submodular : not_pairwise;
+  }
   if (!graph.is_pairwise())
     return "with more than two labels, it needs a pairwise energy with no 'usage_cost' or 'unique'";
   if (!graph.is_tabulated()) return "its pair costs are too large to tabulate";
@@ -157,23 +169,31 @@ double cut_size(const FactorGraph& graph) {
   return size;
 }
 
-int run_graph_cut(Search& search, Fuser::Effort effort) {
-  const FactorGraph& graph = search.graph();
-  std::vector<int> labels = search.start();
-  int undecided = 0;
-  Bound bound;
-  if (is_binary(graph)) {
-    Fuser fuser(search);
-    pose_whole_problem(graph, fuser);
-    bound = fuser.solve(labels, effort);
-    undecided = fuser.undecided();
-  } else {
-    bound = cut_layers(search, labels);
+bool try_graph_cut(Search& search) {
+  if (!is_binary(search.graph())) {
+    if (cut_obstacle(search)) return false;
+    run_graph_cut(search);
+    return true;
   }
-  search.raise_bound(bound);
-  search.submit(labels);
-  search.monitor().end_iteration();
-  return undecided;
+  const Choices choices(search.graph());
+  Fuser fuser(search);
+  if (!fuser.pose_for_cut(choices.first, choices.last)) return false;
+  std::vector<int> labels = search.start();
+  conclude(search, fuser.solve(labels, Fuser::Effort::whole), labels);
+  return true;
+}
+
+int run_graph_cut(Search& search, Fuser::Effort effort) {
+  std::vector<int> labels = search.start();
+  if (!is_binary(search.graph())) {
+    conclude(search, cut_layers(search, labels), labels);
+    return 0;
+  }
+  const Choices choices(search.graph());
+  Fuser fuser(search);
+  fuser.pose(choices.first, choices.last);
+  conclude(search, fuser.solve(labels, effort), labels);
+  return fuser.undecided();
 }
 
 }  // namespace mrfc
