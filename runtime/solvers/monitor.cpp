@@ -33,7 +33,7 @@ double Monitor::offer(Labeling labeling) {
 
 void Monitor::raise_bound(Bound bound) {
   // A bound that huge costs have blurred proves nothing.
-  const bool is_sharp = bound.rounding <= 1e-8 * std::abs(bound.value);
+  const bool is_sharp = bound.rounding <= 1e-8 * std::max(std::abs(bound.value), ordinary_energy_);
   raise_bound(bound.value - bound.rounding, bound.value + (is_sharp ? bound.rounding : -bound.rounding));
 }
 
@@ -114,6 +114,15 @@ bool StallDetector::stalled(double energy, double bound) {
   constexpr double longest_window = 200;
   const double share = least_gain_ * std::max(1.0, static_cast<double>(window) / longest_window);
   return energy <= bound || (old_energy - energy) + (bound - old_bound) <= share * (energy - bound);
+}
+
+bool StallDetector::is_still() const {
+  constexpr std::size_t window = 5;
+  if (history_.size() <= window) return false;
+  const auto [energy, bound] = history_.back();
+  const auto [old_energy, old_bound] = history_[history_.size() - 1 - window];
+  return energy - bound < INFINITY &&
+         (old_energy - energy) + (bound - old_bound) <= least_gain_ / 10 * (energy - bound);
 }
 
 }  // namespace mrfc

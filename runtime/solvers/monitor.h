@@ -26,6 +26,8 @@ class Monitor {
   /// The energy of a labeling that the solver holds and will offer before it returns.
   void expect(double energy) { expected_ = std::min(expected_, energy); }
   void raise_bound(Bound bound);
+  /// The size against which the rounding of a bound is judged, where the bound itself happens to be near 0.
+  void set_ordinary_energy(double size) { ordinary_energy_ = size; }
   /// `bound` holds as it is, and an energy up to `proof_level` is optimal.
   void raise_bound(double bound, double proof_level);
 
@@ -69,6 +71,7 @@ class Monitor {
   double expected_ = INFINITY;
   double bound_ = -INFINITY;
   double proof_level_ = -INFINITY;  ///< an energy up to here is optimal
+  double ordinary_energy_ = 0;
   bool cancelled_ = false;
   Summary summary_;
 };
@@ -80,6 +83,8 @@ class StallDetector {
 
   /// Called once for each iteration, with the solver's own best energy and bound.
   bool stalled(double energy, double bound);
+  /// Whether the last few of those iterations have gained next to nothing.
+  bool is_still() const;
 
  private:
   double least_gain_;

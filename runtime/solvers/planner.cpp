@@ -25,6 +25,8 @@ constexpr double small_problem = 3e5;
 constexpr double large_gap = 1e-3;
 /// Up to this many table entries, exact search is tried on a gap that is left.
 constexpr double searchable = 2e6;
+/// Up to this many connected variables, it may close even a wide gap.
+constexpr int small_part = 5000;
 /// The work that it gets unless the caller is patient, which is about a second's.
 constexpr double search_work = 5e8;
 
@@ -45,17 +47,23 @@ bool is_cheap_to_cut(const Workspace& workspace, const GridEnergy& grid) {
   return size <= cheap_cut / 10;
 }
 
+/// Exact search takes each connected part by itself. `unique` joins them all.
+int largest_part(const FactorGraph& graph) {
+  return graph.claims.empty() ? largest_component(graph) : graph.variable_count();
+}
+
 /// Whether messages would be no quicker on the graph than in exact search, which writes out every table.
 bool is_best_searched(const Workspace& workspace, const FactorGraph& graph) {
-  constexpr int most_variables = 5000;
-  if (!workspace.problem.model().is_discrete() || graph.variable_count() > most_variables || !graph.usages.empty())
+  if (!workspace.problem.model().is_discrete() || !graph.usages.empty() || exact_obstacle(graph, 10 * searchable))
     return false;
+  const int largest = largest_part(graph);
   double stored = static_cast<double>(graph.outcome_costs.size());
   for (const PairTable& table : graph.tables) stored += static_cast<double>(table.entries().size());
   const bool is_soft =
       std::ranges::all_of(graph.tables, [](const PairTable& table) { return table.greatest() < INFINITY; });
-  const double least = is_soft && graph.factors.empty() ? searchable / 10 : searchable / 2;
-  return !exact_obstacle(graph, std::clamp(8 * stored, least, 10 * searchable));
+  const double for_a_part = is_soft && graph.factors.empty() ? searchable / 10 : searchable / 2;
+  const double parts = static_cast<double>(graph.variable_count()) / std::max(largest, 1);
+  return largest <= small_part && !exact_obstacle(graph, std::max(8 * stored, for_a_part * parts));
 }
 
 /// The steps that give a bound.
@@ -68,7 +76,7 @@ void bound_and_solve(Workspace& workspace) {
   if (is_forest(search.graph())) return run_dp(workspace);
   if (is_matching(workspace.problem.model())) return run_matching(workspace);
   const bool is_binary = search.graph().most_labels() <= 2;
-  if ((is_binary || cut_size(search.graph()) <= cheap_cut) && !cut_obstacle(search)) return run_cut(workspace);
+  if ((is_binary || cut_size(search.graph()) <= cheap_cut) && try_cut(workspace)) return;
   if (is_best_searched(workspace, search.graph())) {
     workspace.monitor.log_step("exact", "exact search, since the problem is small");
     return workspace.exact_search().run(search_work / 10);
@@ -106,9 +114,9 @@ void close_gap(Workspace& workspace) {
       (!graph.claims.empty() || !is_best_searched(workspace, graph)))
     return;
   monitor.log_step("exact", "exact search, since " + shortfall(monitor));
-  // Its bounds are weak where labels compete for slots.
-  const bool is_in_reach =
-      graph.claims.empty() || is_infeasible || relative_gap(monitor.energy(), monitor.bound()) < 0.03;
+  // Its bounds are weak where labels compete for slots, and it closes no wide gap on a large graph.
+  const bool is_in_reach = (graph.claims.empty() && largest_part(graph) <= small_part) || is_infeasible ||
+                           relative_gap(monitor.energy(), monitor.bound()) < 0.03;
   const double work = is_in_reach ? search_work : search_work / 5;
   const bool has_time = monitor.options().time_limit && graph.claims.empty();
   workspace.exact_search().run(has_time ? INFINITY : monitor.is_patient() || is_infeasible ? 20 * work : work);

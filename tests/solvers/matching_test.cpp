@@ -100,6 +100,30 @@ TEST_CASE("candidates that cannot beat NULL are dropped, which lets the rest be 
   CHECK(solution.summary.solver_bytes < 100000);
 }
 
+TEST_CASE("labels that a site's own costs forbid are never stored, and a fault among them is still named") {
+  // Each site may take three labels. All want their first, which the site before has as its second.
+  const auto solve = [](double pole) {
+    return load_text("band.yaml", R"yaml(
+params: {pole: -1.5}
+sites: {items: {count: 2000}}
+labels: {f: {over: items, count: 2002, unique: true}}
+potentials:
+  near: {over: i in items, require: "i <= f[i] <= i + 2"}
+  own: {over: i in items, prior: "f[i] - i + (i == 7) * (f[i] == i) + 0 / (f[i] - i - pole)"}
+)yaml",
+                     {{"pole", pole}})
+        .value()
+        .solve({}, {.gap = 0});
+  };
+  const Solution solution = solve(0.5).value();
+  std::vector<int> own(2000);
+  std::iota(own.begin(), own.end(), 0);
+  CHECK(solution.fields.at("f").to_vector<int>() == own);
+  CHECK(solution.summary.lower_bound == 1);
+  CHECK(solution.summary.solver_bytes < 1000000);
+  CHECK(to_string(solve(1500).diagnostics()).find("potential 'own' at i = 0 is NaN") != std::string::npos);
+}
+
 TEST_CASE("a linear assignment is solved and proved at any size") {
   // Each cost is the sum of its row's and its column's, and more than that off one permutation.
   constexpr int count = 300;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "tests/solvers/tiny_model.h"
@@ -128,6 +129,64 @@ potentials:
   CHECK(summary.solver == "dp");
   CHECK(summary.optimal);
   CHECK(summary.energy.total == std::ranges::min(best));
+}
+
+TEST_CASE("messages on a large graph close in on its optimum, with the same labels on any number of threads") {
+  constexpr int side = 100;
+  const std::vector<double> costs = random_costs(side * side * 2);
+  // Every cost is submodular, so a cut knows the optimum. The cliques are of each form that messages tell apart.
+  const Model model = load_text("torus.yaml", R"yaml(
+inputs: {costs: "real[H, W, 2]"}
+sites: {pixels: {grid: [H, W]}}
+labels: {f: {over: pixels, count: 2}}
+neighborhoods: {n4: {over: pixels, connectivity: 4, wrap: true}}
+potentials:
+  own: {over: p in pixels, likelihood: "costs[p, f[p]]"}
+  pair: {over: "p, q in n4", prior: "8 * (f[p] != f[q])"}
+  same: {over: p in pixels, when: "not f[p] == f[p + [0, 1]] == f[p + [1, 1]]", prior: 6}
+  ones: {over: p in pixels, prior: "f[p] * (2 - 5 * f[p + [1, 0]] * f[p + [2, 0]])"}
+)yaml")
+                          .value();
+  const Arrays inputs{{"costs", {{side, side, 2}, costs}}};
+  const Summary cut = model.solve(inputs).value().summary;
+  REQUIRE((cut.solver == "cut" && cut.optimal));
+  const Solution alone = model.solve(inputs, {.solver = "trws", .threads = 1}).value();
+  CHECK(alone.summary.lower_bound.value() <= cut.energy.total);
+  CHECK(relative_gap(alone.summary.energy.total, alone.summary.lower_bound.value()) < 2e-3);
+  CHECK(labels_of(model.solve(inputs, {.solver = "trws", .threads = 2}).value()) == labels_of(alone));
+}
+
+TEST_CASE("many small parts are searched at once") {
+  constexpr int parts = 3000;
+  const std::vector<double> costs = random_costs(parts * 3 * 3);
+  double optimum = 0;
+  for (auto part = costs.begin(); part != costs.end(); part += 9) {
+    optimum += TinyModel{
+        .sites = 3, .labels = 3, .energy = [&](const Labels& f) {
+          const int equal = (f[0] == f[1]) + (f[1] == f[2]) + (f[0] == f[2]);
+          return part[f[0]] + part[3 + f[1]] + part[6 + f[2]] + 70 * equal;
+        }}.optimum();
+  }
+  const Model model = load_text("triangles.yaml", R"yaml(
+inputs: {costs: "real[N, 3, 3]"}
+sites: {corners: {grid: [N, 3]}}
+labels: {f: {over: corners, count: 3}}
+neighborhoods: {sides: {over: corners, offsets: [[0, 1], [0, 2]]}}
+potentials:
+  own: {over: p in corners, likelihood: "costs[p, f[p]]"}
+  pair: {over: "p, q in sides", prior: "70 * (f[p] == f[q])"}
+)yaml")
+                          .value();
+  const Summary summary = model.solve({{"costs", {{parts, 3, 3}, costs}}}).value().summary;
+  CHECK(summary.solver == "exact");
+  CHECK(summary.energy.total == optimum);
+}
+
+TEST_CASE("an optimum of 0 is proved, though its terms are not whole numbers") {
+  const Summary summary = load("auto-logistic", {{"size", 12}}).value().solve({}).value().summary;
+  CHECK(summary.solver == "cut");
+  CHECK(summary.optimal);
+  CHECK(std::abs(summary.energy.total) < 1e-9);
 }
 
 TEST_CASE("unique labels give the best assignment") {

@@ -15,7 +15,7 @@ struct Over {};
 
 /// A usage cost becomes a switch, which the label needs.
 CostNetwork network_of(const FactorGraph& graph) {
-  require_memory(static_cast<double>(graph.bytes()) + 3 * sizeof(double) * network_entries(graph), "exact search");
+  require_memory(3 * sizeof(double) * network_entries(graph), "exact search");
   CostNetwork network(graph);
   for (const Usage& usage : graph.usages) {
     for (int label = 0; label < std::ssize(usage.costs); ++label) {
@@ -179,9 +179,9 @@ void ExactSearch::eliminate() {
   const double affordable = std::min(round_work_ / 2, most_stored);
   double limit = order_->entries <= std::min(2 * affordable, most_stored) ? INFINITY : most_stored;
   while (limit < INFINITY && limit > 16 && entries_within(limit) > affordable) limit /= 2;
-  const double bytes = sizeof(double) * (network().entries() + entries_within(limit) / 2);
+  const double bytes = sizeof(double) * entries_within(limit) / 2;
   require_memory(bytes, "bucket elimination");
-  monitor_->log_memory(static_cast<std::int64_t>(bytes));
+  monitor_->log_memory(static_cast<std::int64_t>(bytes + sizeof(double) * network().entries()));
   const Buckets<MinSum> buckets(network(), *order_, [&] { poll(); }, limit);
   spent_ += 2 * buckets.work();
   offer(buckets.decode());

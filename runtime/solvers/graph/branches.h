@@ -10,6 +10,9 @@ namespace mrfc {
 /// Whether the graph is pairwise and has no cycle.
 bool is_forest(const FactorGraph& graph);
 
+/// The most variables that edges and factors join together.
+int largest_component(const FactorGraph& graph);
+
 class Branches {
  public:
   /// Folds each branch into the unary costs of the variable that it hangs from.

@@ -1,11 +1,66 @@
 #include "runtime/solvers/graph/candidates.h"
 
+#include <algorithm>
 #include <cmath>
+
+#include "runtime/support/memory.h"
+#include "runtime/support/parallel.h"
 
 namespace mrfc {
 namespace {
 
 using Candidates = std::vector<std::vector<int>>;
+
+/// Weighs every label of a field's sites, one site at a time.
+class LabelSieve {
+ public:
+  LabelSieve(const Problem& problem, int field)
+      : problem_(&problem), field_(&problem.model().fields[field]), labels_(field_->label_count) {
+    for (int label = 0; label < std::ssize(labels_); ++label) labels_[label].index = label;
+    for (int index = 0; index < std::ssize(problem.model().terms); ++index) {
+      const TermDescription& term = problem.model().terms[index];
+      if (term.domain.kind == Domain::Kind::sites && term.members.size() == 1 && term.members[0].field == field &&
+          term.members[0].is_own())
+        terms_.push_back(index);
+    }
+  }
+
+  void sift(const CliqueBlock& sites, Candidates& allowed, const std::function<void()>& poll) const {
+    std::vector<std::vector<int>> members(terms_.size(), std::vector<int>(sites.count));
+    kernel::Fault fault;
+    for (std::size_t t = 0; t < terms_.size(); ++t)
+      function_of(t).members(problem_->data(), sites.batch(), members[t].data(), fault);
+    const bool are_members_known = !fault.raised;
+    std::vector<double> costs(labels_.size());
+    std::vector<double> sums;
+    for (int k = 0; k < sites.count; ++k) {
+      poll();
+      const auto slot = static_cast<int>(sites.numbers[k]);
+      const auto count = static_cast<int>(field_->labels_at(slot));
+      sums.assign(count, 0);
+      fault = {};
+      for (std::size_t t = 0; t < terms_.size() && are_members_known; ++t) {
+        if (members[t][k] != slot) continue;
+        function_of(t).evaluate(problem_->data(), {sites[k], 0, labels_.data(), 1, count}, costs.data(), fault);
+        for (int label = 0; label < count; ++label) sums[label] += costs[label];
+      }
+      // A label that is at fault stays, so that tabulating it names the place.
+      for (int label = 0; label < count; ++label) {
+        if (sums[label] != INFINITY || fault.raised || (label == 0 && field_->nullable)) allowed[slot].push_back(label);
+      }
+    }
+  }
+
+ private:
+  const kernel::Function& function_of(std::size_t t) const {
+    return problem_->function(problem_->model().terms[terms_[t]].function);
+  }
+
+  const Problem* problem_;
+  const FieldDescription* field_;
+  std::vector<kernel::Label> labels_;
+  std::vector<int> terms_;  ///< that read only a site's own label
+};
 
 std::vector<bool> find_pinned(const FactorGraph& graph) {
   std::vector<bool> is_pinned(graph.variable_count());
@@ -63,21 +118,41 @@ void keep_only(FactorGraph& graph, const Candidates& candidates) {
   std::vector<std::int64_t> starts{0};
   std::vector<double> unary;
   std::vector<int> claims;
+  std::vector<int> positions;
   for (int variable = 0; variable < graph.variable_count(); ++variable) {
     for (const int label : candidates[variable]) {
       unary.push_back(graph.unary_of(variable)[label]);
-      graph.positions.push_back(label);
+      positions.push_back(graph.position(variable, label));
       if (!graph.claims.empty()) claims.push_back(graph.claim(variable, label));
     }
     starts.push_back(std::ssize(unary));
   }
-  if (unary.size() == graph.unary.size()) graph.positions = std::vector<int>();
+  if (unary.size() < graph.unary.size()) graph.positions = std::move(positions);
   graph.unary_start = std::move(starts);
   graph.unary = std::move(unary);
   graph.claims = std::move(claims);
 }
 
 }  // namespace
+
+std::vector<std::vector<int>> allowed_labels(const Problem& problem, int field, const std::function<void()>& poll) {
+  const LabelSieve sieve(problem, field);
+  const CliqueSet sites(problem.sites_of(field));
+  Candidates allowed(sites.size());
+  const double most_in_block =
+      static_cast<double>(std::min<std::int64_t>(CliqueSet::block_size, sites.size()) * sizeof(int)) *
+      static_cast<double>(problem.model().fields[field].label_count);
+  parallel_ranges(sites.block_count(), [&](std::int64_t begin, std::int64_t end) {
+    sites.for_blocks(begin, end, [&](const CliqueBlock& block) {
+      require_memory(most_in_block, "the lists of labels");
+      sieve.sift(block, allowed, poll);
+    });
+  });
+  for (std::vector<int>& labels : allowed) {
+    if (labels.empty()) labels = {0};
+  }
+  return allowed;
+}
 
 void drop_hopeless_labels(FactorGraph& graph, const std::function<void()>& poll) {
   const std::vector<bool> is_pinned = find_pinned(graph);

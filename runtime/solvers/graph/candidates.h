@@ -2,10 +2,14 @@
 #pragma once
 
 #include <functional>
+#include <vector>
 
 #include "runtime/solvers/graph/factor_graph.h"
 
 namespace mrfc {
+
+/// By slot: the labels of a field that its sites' own costs allow, and NULL. None is empty. `poll` may throw to end it.
+std::vector<std::vector<int>> allowed_labels(const Problem& problem, int field, const std::function<void()>& poll);
 
 /// Drops the labels that are forbidden, and those that lose to NULL whatever the neighbors take. It leaves alone the
 /// variables of tables, larger cliques and usage costs. `poll` may throw to end it.

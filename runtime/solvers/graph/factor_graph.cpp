@@ -211,6 +211,20 @@ bool FactorGraph::has_whole_costs() const {
                              [&](const PairTable& table) { return std::ranges::all_of(table.entries(), is_whole); });
 }
 
+double FactorGraph::finest_cost() const {
+  const auto finest_of = [](std::span<const double> costs) {
+    double finest = INFINITY;
+    for (const double cost : costs) finest = cost != 0 ? std::min(finest, std::abs(cost)) : finest;
+    return finest;
+  };
+  double finest = std::min(finest_of(unary), finest_of(outcome_costs));
+  for (const Usage& usage : usages) finest = std::min(finest, finest_of(usage.costs));
+  std::vector<double> by_table;
+  for (const PairTable& table : tables) by_table.push_back(finest_of(table.entries()));
+  for (const Edge& edge : edges) finest = edge.table == none ? 0 : std::min(finest, edge.weight * by_table[edge.table]);
+  return finest;
+}
+
 double FactorGraph::pair_entries() const {
   double entries = 0;
   for (const Edge& edge : edges) entries += static_cast<double>(label_count(edge.first)) * label_count(edge.second);

@@ -9,6 +9,7 @@
 #include "runtime/model/labeling.h"
 #include "runtime/solvers/constant.h"
 #include "runtime/solvers/pair_table.h"
+#include "runtime/support/populate.h"
 
 namespace mrfc {
 
@@ -143,6 +144,8 @@ struct FactorGraph {
   double least_usage_cost() const;
   /// Whether every stored cost is a whole number or infinite.
   bool has_whole_costs() const;
+  /// The least stored cost above 0, or infinity.
+  double finest_cost() const;
   /// The entries of all pair costs, as if each edge had a table of its own.
   double pair_entries() const;
   /// About the steps that it takes to weigh every label of every variable once.
@@ -164,10 +167,11 @@ class Incidence {
  public:
   /// `for_each(visit)` calls visit(variable, number) for each entry, in the order in which they are to be listed.
   template <class ForEach>
-  Incidence(int variables, ForEach for_each) : start_(variables + 2) {
+  Incidence(int variables, ForEach for_each) {
+    resize_populated(start_, variables + std::size_t{2});
     for_each([&](int variable, int) { ++start_[variable + 2]; });
     for (int variable = 0; variable < variables; ++variable) start_[variable + 2] += start_[variable + 1];
-    numbers_.resize(start_.back());
+    resize_populated(numbers_, start_.back());
     for_each([&](int variable, int number) { numbers_[start_[variable + 1]++] = number; });
   }
 

@@ -345,7 +345,8 @@ void pass_messages(Search& search, Messages kind, const BeliefListener& listener
     if (!monitor.done() && !passer.is_forest()) pass(false);
     monitor.end_iteration();
   } while (!monitor.done() && !passer.is_forest() && (!listener || listener(passer.beliefs())) &&
-           !stall.stalled(graph.is_feasible(least_cost) ? least_cost : INFINITY, greatest_bound));
+           !stall.stalled(graph.is_feasible(least_cost) ? least_cost : INFINITY, greatest_bound) &&
+           (listener || !stall.is_still()));
 }
 
 }  // namespace mrfc

@@ -1,5 +1,6 @@
 #include "runtime/solvers/graph/search.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "runtime/solvers/graph/assignment.h"
@@ -16,6 +17,10 @@ Search::Search(const Problem& problem, Monitor& monitor)
       has_whole_costs_(graph_.has_whole_costs()),
       random_(monitor.options().seed.value_or(0)) {
   monitor.log_memory(graph_.bytes());
+  // A whole energy is seldom less than the finest cost at each site. The cap keeps the allowance far below that cost.
+  constexpr int most_sites = 100000;
+  if (const double finest = graph_.is_tabulated() ? graph_.finest_cost() : 0; finest < INFINITY)
+    monitor.set_ordinary_energy(finest * std::min(graph_.variable_count(), most_sites));
   Constant least;
   least += graph_.least_usage_cost();
   if (graph_.is_tabulated()) raise_bound(least.as_bound());

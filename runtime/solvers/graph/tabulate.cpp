@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <string_view>
+#include <tuple>
 #include <unordered_map>
+#include <utility>
 
 #include "runtime/solvers/graph/candidates.h"
 #include "runtime/solvers/graph/deferred_pairs.h"
 #include "runtime/solvers/pair_structure.h"
 #include "runtime/support/memory.h"
+#include "runtime/support/populate.h"
 
 namespace mrfc {
 namespace {
@@ -27,7 +30,7 @@ class Tabulator {
   }
 
   FactorGraph build(Keep keep) && {
-    add_variables();
+    add_variables(keep == Keep::contenders && is_matching_ && defers_all_pairs());
     for (int term = 0; term < std::ssize(model_->terms); ++term) add_term(term);
     for (int field = 0; field < std::ssize(model_->fields); ++field) {
       if (model_->fields[field].unique) add_unique(field);
@@ -55,31 +58,63 @@ class Tabulator {
   }
 
  private:
-  void reserve(double bytes) {
-    bytes_ += bytes;
-    require_memory(bytes_, "the cost tables");
+  /// Many small needs are weighed together.
+  void require(double bytes) {
+    constexpr double worth_weighing = 32e6;
+    if ((unweighed_ += bytes) >= worth_weighing) require_memory(std::exchange(unweighed_, 0), "the cost tables");
   }
 
-  void add_variables() {
+  /// Makes room for `more` items at once, unless there is some for `least`.
+  template <class T>
+  void make_room(std::vector<T>& items, std::size_t least, std::size_t more) {
+    if (items.size() + least <= items.capacity()) return;
+    const std::size_t count = items.size() + std::max({least, more, items.size() / 2});
+    require(static_cast<double>(count) * sizeof(T));
+    reserve_populated(items, count);
+  }
+
+  /// Whether no table or diagram will need a variable to have all its labels.
+  bool defers_all_pairs() const {
+    return model_->is_discrete() &&
+           std::ranges::all_of(model_->terms, [](const TermDescription& term) { return term.members.size() <= 2; }) &&
+           std::ranges::all_of(model_->fields, [](const FieldDescription& field) { return field.usage_cost.empty(); });
+  }
+
+  void add_variables(bool drops_forbidden) {
     std::int64_t variables = 0;
     for (int field = 0; field < std::ssize(model_->fields); ++field) {
       const FieldDescription& description = model_->fields[field];
-      const int slots = description.is_discrete() ? problem_->sites_of(field).slot_count() : 0;
       graph_.field_start.push_back(static_cast<int>(variables));
-      require_countable(variables += slots, description.location, description.name,
-                        "labels to find, with earlier fields");
-      reserve(static_cast<double>(slots) * static_cast<double>(description.label_count + 1) * sizeof(double));
+      variables += description.is_discrete() ? problem_->sites_of(field).slot_count() : 0;
+      require_countable(variables, description.location, description.name, "labels to find, with earlier fields");
     }
     graph_.field_start.push_back(static_cast<int>(variables));
-    graph_.unary_start = {0};
+    make_room(graph_.unary_start, variables + 1, 0);
+    graph_.unary_start.push_back(0);
+    const auto add_variable = [&](std::int64_t labels) {
+      graph_.unary_start.push_back(graph_.unary_start.back() + labels);
+    };
+    bool has_dropped = false;
     for (int field = 0; field < std::ssize(model_->fields); ++field) {
+      const FieldDescription& description = model_->fields[field];
       const SiteSet& sites = problem_->sites_of(field);
-      for (int slot = 0; slot < graph_.field_start[field + 1] - graph_.field_start[field]; ++slot) {
-        graph_.unary_start.push_back(graph_.unary_start.back() +
-                                     (sites.exists(slot) ? model_->fields[field].labels_at(slot) : 1));
-        graph_.has_null.push_back(model_->fields[field].nullable);
+      const auto count_at = [&](int slot) { return sites.exists(slot) ? description.labels_at(slot) : 1; };
+      const int slots = graph_.field_start[field + 1] - graph_.field_start[field];
+      graph_.has_null.resize(graph_.field_start[field + 1], description.nullable);
+      if (!drops_forbidden) {
+        for (int slot = 0; slot < slots; ++slot) add_variable(count_at(slot));
+        continue;
+      }
+      const std::vector<std::vector<int>> allowed = allowed_labels(*problem_, field, *poll_);
+      for (int slot = 0; slot < slots; ++slot) {
+        make_room(graph_.positions, allowed[slot].size(), 0);
+        graph_.positions.insert(graph_.positions.end(), allowed[slot].begin(), allowed[slot].end());
+        add_variable(std::ssize(allowed[slot]));
+        has_dropped |= std::ssize(allowed[slot]) < count_at(slot);
       }
     }
+    if (!has_dropped) graph_.positions = std::vector<int>();
+    make_room(graph_.unary, graph_.unary_start.back(), 0);
     graph_.unary.resize(graph_.unary_start.back());
   }
 
@@ -92,14 +127,14 @@ class Tabulator {
       const PairTable& other = graph_.tables[known->second];
       if (other.rows() == table.rows() && std::ranges::equal(other.entries(), entries)) return known->second;
     }
-    reserve(static_cast<double>(entries.size_bytes()));
+    require(static_cast<double>(entries.size_bytes() + 3 * sizeof(PairTable)));
     graph_.tables.push_back(std::move(table));
     return table_by_hash_.emplace(hash, graph_.tables.size() - 1)->second;
   }
 
   void add_edge(int first, int second, int table, double weight) {
     if (weight == 0 || graph_.tables[table].greatest() == 0) return;
-    reserve(2 * sizeof(Edge));
+    make_room(graph_.edges, 1, cliques_left_);
     graph_.edges.push_back({first, second, table, none, weight});
   }
 
@@ -111,10 +146,12 @@ class Tabulator {
   /// For the clique whose members `add_clique` has just placed.
   void add_factor(int term, const int* clique) {
     const Diagram* diagram = model_->terms[term].diagram_at(clique[clique_width_ - 1]);
+    make_room(graph_.factors, 1, cliques_left_);
+    make_room(graph_.members, places_.size(), cliques_left_ * places_.size());
     Factor& factor = graph_.factors.emplace_back(Factor{term, diagram, std::ssize(graph_.members)});
     for (const int place : places_) graph_.members.push_back(place == none ? none : variables_[place]);
-    reserve(static_cast<double>(sizeof(Factor) + 2 * sizeof(int) * places_.size()));
     if (!diagram) {
+      make_room(graph_.cliques, clique_width_, cliques_left_ * clique_width_);
       factor.data = std::ssize(graph_.cliques);
       graph_.cliques.insert(graph_.cliques.end(), clique, clique + clique_width_);
       return;
@@ -137,7 +174,7 @@ class Tabulator {
       for (const int label : witness) labels_.push_back({label});
     }
     const std::size_t start = graph_.outcome_costs.size();
-    reserve(2.0 * sizeof(double) * static_cast<double>(diagram.witnesses.size()));
+    make_room(graph_.outcome_costs, diagram.witnesses.size(), 0);
     graph_.outcome_costs.resize(start + diagram.witnesses.size());
     const std::span costs = std::span(graph_.outcome_costs).subspan(start);
     problem_->evaluate_costs(
@@ -171,7 +208,7 @@ class Tabulator {
                            variables_[1]);
     const int rows = variables_.size() == 2 ? graph_.label_count(variables_[0]) : 1;
     const int columns = variables_.empty() ? 1 : graph_.label_count(variables_.back());
-    if (variables_.size() == 2) require_memory(bytes_ + 2.0 * sizeof(double) * rows * columns, "the cost tables");
+    if (variables_.size() == 2) require_memory(2.0 * sizeof(double) * rows * columns, "the cost tables");
     costs_.resize(std::int64_t{rows} * columns);
     labels_.resize(members.size() * columns);
     for (int row = 0; row < rows; ++row) {
@@ -184,7 +221,7 @@ class Tabulator {
         const bool varies = places_[m] != none && places_[m] + 1 == std::ssize(variables_);
         const int fixed = places_[m] == none ? 0 : row;
         for (int column = 0; column < columns; ++column)
-          labels_[column * members.size() + m].index = varies ? column : fixed;
+          labels_[column * members.size() + m].index = varies ? graph_.position(variables_.back(), column) : fixed;
       }
       problem_->evaluate_costs(term, {clique, 0, labels_.data(), static_cast<int>(members.size()), columns},
                                &costs_[std::int64_t{row} * columns]);
@@ -199,6 +236,29 @@ class Tabulator {
     }
   }
 
+  /// Where labels are few, a batch runs along the cliques. Returns false, with nothing added, where it cannot.
+  bool add_unary_block(int term, const CliqueBlock& block, std::span<const int> slots) {
+    constexpr int few_labels = 16;
+    const int index = model_->terms[term].members[0].field;
+    const FieldDescription& field = model_->fields[index];
+    if (!field.is_discrete() || field.label_count > few_labels || !field.site_label_counts.empty() ||
+        !graph_.positions.empty() || std::ranges::any_of(slots, [](int slot) { return slot < 0; }))
+      return false;
+    costs_.resize(field.label_count * block.count);
+    kernel::Fault fault;
+    for (kernel::Label label{0}; label.index < field.label_count; ++label.index) {
+      problem_->function(model_->terms[term].function)
+          .evaluate(problem_->data(), {block.cliques, block.stride, &label, 0, block.count},
+                    &costs_[std::int64_t{label.index} * block.count], fault);
+    }
+    if (fault.raised || !std::ranges::all_of(costs_, [](double cost) { return cost > -INFINITY; })) return false;
+    for (int k = 0; k < block.count; ++k) {
+      double* unary = &graph_.unary[graph_.unary_start[graph_.field_start[index] + slots[k]]];
+      for (int label = 0; label < field.label_count; ++label) unary[label] += costs_[label * block.count + k];
+    }
+    return true;
+  }
+
   void add_term(int term) {
     const std::vector<Member>& members = model_->terms[term].members;
     const std::optional<PairStructure> structure = is_matching_ ? std::nullopt : find_pair_structure(*problem_, term);
@@ -210,12 +270,14 @@ class Tabulator {
     outcomes_.reset();
     if (is_matching_ && members.size() == 2) {
       constexpr double bytes_per_pair = 100;
-      reserve(bytes_per_pair * static_cast<double>(problem_->cliques(term).size()));
+      require(bytes_per_pair * static_cast<double>(problem_->cliques(term).size()));
     }
     problem_->cliques(term).for_each_block([&](const CliqueBlock& block) {
       (*poll_)();
       clique_width_ = block.stride;
       problem_->find_members(term, block, slots);
+      cliques_left_ = problem_->cliques(term).size() - block.index * CliqueSet::block_size;
+      if (members.size() == 1 && add_unary_block(term, block, slots)) return;
       if (structure) evaluate_weights(*problem_, *structure, block.batch(), lines);
       for (int k = 0; k < block.count; ++k) {
         const int* own = &slots[std::int64_t{k} * problem_->slots_per_clique(term)];
@@ -235,16 +297,17 @@ class Tabulator {
         }
       }
     });
+    cliques_left_ = 0;
   }
 
   void add_unique(int field) {
     const FieldDescription& description = model_->fields[field];
-    reserve(sizeof(int) * static_cast<double>(graph_.unary.size() - graph_.claims.size()));
+    make_room(graph_.claims, graph_.unary.size() - graph_.claims.size(), 0);
     graph_.claims.resize(graph_.unary.size(), none);
     for (const int slot : problem_->sites_of(field).slots()) {
       const int variable = graph_.field_start[field] + slot;
       for (int label = description.nullable ? 1 : 0; label < graph_.label_count(variable); ++label)
-        graph_.claims[graph_.unary_start[variable] + label] = graph_.claim_count + label;
+        graph_.claims[graph_.unary_start[variable] + label] = graph_.claim_count + graph_.position(variable, label);
     }
     graph_.claim_count += static_cast<int>(description.label_count);
   }
@@ -274,28 +337,43 @@ class Tabulator {
 
   /// Two edges on the same variables would form a cycle, which costs exactness on trees and weakens bounds.
   void merge_parallel_edges() {
-    const auto ends = [](const Edge& edge) { return std::pair<int, int>(std::minmax(edge.first, edge.second)); };
-    std::vector<Edge> edges = std::exchange(graph_.edges, {});
-    std::ranges::sort(edges, {},
-                      [&](const Edge& edge) { return std::tuple(ends(edge), edge.table, edge.weight, edge.first); });
-    for (auto group = edges.begin(), end = group; group != edges.end(); group = end) {
-      end = std::find_if(group, edges.end(), [&](const Edge& edge) { return ends(edge) != ends(*group); });
-      const PairTable& table = graph_.tables[group->table];
-      const bool shares_table = std::all_of(group, end, [&](const Edge& edge) {
-        return edge.table == group->table && (edge.first == group->first || table.form() != PairForm::table);
-      });
-      if (shares_table) {
-        graph_.edges.push_back(*group);
-        for (auto edge = group + 1; edge != end; ++edge) graph_.edges.back().weight += edge->weight;
-        continue;
+    const std::vector<Edge> edges = std::exchange(graph_.edges, {});
+    const Incidence by_low(graph_.variable_count(), [&](auto visit) {
+      for (int index = 0; index < std::ssize(edges); ++index)
+        visit(std::min(edges[index].first, edges[index].second), index);
+    });
+    make_room(graph_.edges, edges.size(), 0);
+    const auto high = [](const Edge& edge) { return std::max(edge.first, edge.second); };
+    std::vector<Edge> own;
+    for (int low = 0; low < graph_.variable_count(); ++low) {
+      own.clear();
+      for (const int index : by_low[low]) own.push_back(edges[index]);
+      std::ranges::sort(own, {},
+                        [&](const Edge& edge) { return std::tuple(high(edge), edge.table, edge.weight, edge.first); });
+      for (auto group = own.begin(), end = group; group != own.end(); group = end) {
+        end = std::find_if(group, own.end(), [&](const Edge& edge) { return high(edge) != high(*group); });
+        end - group == 1 ? graph_.edges.push_back(*group) : add_sum({group, end});
       }
-      std::vector<double> costs(table.entries().size());
-      for (auto edge = group; edge != end; ++edge) {
-        for (int k = 0; k < std::ssize(costs); ++k)
-          costs[k] += graph_.cost(*edge, group->first, k / table.columns(), k % table.columns());
-      }
-      add_edge(group->first, group->second, PairTable(table.rows(), table.columns(), std::move(costs)));
     }
+  }
+
+  /// Of edges on the same two variables.
+  void add_sum(std::span<const Edge> edges) {
+    Edge sum = edges[0];
+    const PairTable& table = graph_.tables[sum.table];
+    const bool shares_table = std::ranges::all_of(edges, [&](const Edge& edge) {
+      return edge.table == sum.table && (edge.first == sum.first || table.form() != PairForm::table);
+    });
+    if (shares_table) {
+      for (const Edge& edge : edges.subspan(1)) sum.weight += edge.weight;
+      return graph_.edges.push_back(sum);
+    }
+    std::vector<double> costs(table.entries().size());
+    for (const Edge& edge : edges) {
+      for (int k = 0; k < std::ssize(costs); ++k)
+        costs[k] += graph_.cost(edge, sum.first, k / table.columns(), k % table.columns());
+    }
+    add_edge(sum.first, sum.second, PairTable(table.rows(), table.columns(), std::move(costs)));
   }
 
   const Problem* problem_;
@@ -306,8 +384,9 @@ class Tabulator {
   DeferredPairs deferred_;
   double finite_range_ = 0;  ///< no feasible labeling costs more
   std::unordered_multimap<std::size_t, int> table_by_hash_;
-  double bytes_ = 0;
+  double unweighed_ = 0;  ///< bytes
   // Of the term at hand.
+  std::size_t cliques_left_ = 0;  ///< at most
   int clique_width_ = 0;
   std::optional<Outcomes> outcomes_;
   // Scratch for add_clique.
