@@ -99,11 +99,10 @@ void improve(Workspace& workspace) {
   if (!search.graph().claims.empty() || !search.graph().pair_cliques.empty()) return;
   monitor.log_step("expansion+dp", "expansion moves and exact moves on trees, since " + shortfall(monitor));
   descend_with_restarts(search, {&Descent::trees, &Descent::expansion});
-  constexpr int patience = 25;
   constexpr double work = 3e8;
   if (monitor.done() || search.graph().sweep_work() > work / 100) return;
   monitor.log_step("fusion", "fusion moves with annealed proposals, since " + shortfall(monitor));
-  run_fusion(search, patience, work);
+  run_fusion(search, {.failures = 25, .work = work, .idle_work = monitor.is_patient() ? work : work / 3});
 }
 
 void close_gap(Workspace& workspace) {

@@ -79,9 +79,7 @@ void run_relaxation(Workspace& workspace) {
 void run_fusion_moves(Workspace& workspace) {
   if (is_matching(workspace.problem.model())) return run_matching(workspace);
   workspace.monitor.log_step("fusion", "fusion moves with annealed proposals");
-  constexpr int patience = 20;
-  constexpr double work = 5e9;
-  run_fusion(workspace.search(), patience, work);
+  run_fusion(workspace.search(), {.failures = 20, .work = 5e9});
 }
 
 constexpr Solver suite[] = {

@@ -77,14 +77,17 @@ std::vector<int> break_fewest(Search& search) {
   return labels;
 }
 
-void run_fusion(Search& search, int patience, double work) {
+void run_fusion(Search& search, const FusionLimits& limits) {
   Monitor& monitor = search.monitor();
   const double sweep_work = search.graph().sweep_work();
   // The moves that follow a cooling cost about as much as this many sweeps.
   constexpr double moves_in_sweeps = 100;
-  const auto sweeps = static_cast<int>(std::clamp(work / sweep_work / (2 * patience), 10.0, 200.0));
+  const auto sweeps = static_cast<int>(std::clamp(limits.work / sweep_work / (2 * limits.failures), 10.0, 200.0));
+  const double round_work = (sweeps + moves_in_sweeps) * sweep_work;
+  const double most_failures = std::min<double>(limits.failures, limits.idle_work / round_work);
   Descent best(search, search.start());
-  for (int failures = 0; failures < patience && work > 0 && !monitor.done(); monitor.end_iteration()) {
+  for (int round = 0, failures = 0; failures < most_failures && round * round_work < limits.work && !monitor.done();
+       ++round) {
     Conditionals state(search.graph(), search.adjacency(), best.labels());
     state.shake_usage(search.random());
     // Some proposals stay near the best labels. Others start afresh, and cool too fast to end where the rest do.
@@ -100,7 +103,7 @@ void run_fusion(Search& search, int patience, double work) {
     best.accept(proposal.labels());
     best.fuse(proposal.labels());
     failures = before - best.cost() > 1e-6 * std::abs(before) ? 0 : failures + 1;
-    work -= (sweeps + moves_in_sweeps) * sweep_work;
+    monitor.end_iteration();
   }
 }
 

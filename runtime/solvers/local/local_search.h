@@ -1,6 +1,7 @@
 // The solvers that improve a labeling and prove nothing. Each starts from the best labels so far.
 #pragma once
 
+#include <cmath>
 #include <initializer_list>
 
 #include "runtime/solvers/local/descent.h"
@@ -18,9 +19,15 @@ void descend_with_restarts(Search& search, std::initializer_list<Move> moves);
 /// One long cooling. It takes as many sweeps as the limit on iterations allows, if there is one.
 void run_annealing(Search& search);
 
-/// Fuses the best labels with fresh local minima, until `patience` of them in a row have failed or about `work` steps
-/// are spent.
-void run_fusion(Search& search, int patience, double work);
+/// When fusion ends: at whichever of these comes first.
+struct FusionLimits {
+  int failures;                 ///< in a row
+  double work;                  ///< steps in all
+  double idle_work = INFINITY;  ///< steps since the last gain
+};
+
+/// Fuses the best labels with fresh local minima.
+void run_fusion(Search& search, const FusionLimits& limits);
 
 /// For a search that ended with no feasible labels: labels that break few constraints, so that those are the ones to
 /// blame.
