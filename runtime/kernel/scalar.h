@@ -23,7 +23,6 @@ inline int abs(int x) { return x < 0 ? -x : x; }
 inline Int abs(Int x) { return x < 0 ? -x : x; }
 inline double abs(double x) { return __builtin_fabs(x); }
 inline double sqrt(double x) { return __builtin_sqrt(x); }
-inline double exp(double x) { return __builtin_exp(x); }
 inline double log(double x) { return __builtin_log(x); }
 inline double sin(double x) { return __builtin_sin(x); }
 inline double cos(double x) { return __builtin_cos(x); }
@@ -33,6 +32,32 @@ inline double pow(double x, double y) { return __builtin_pow(x, y); }
 inline double floor(double x) { return __builtin_floor(x); }
 inline double ceil(double x) { return __builtin_ceil(x); }
 inline double round(double x) { return __builtin_rint(x); }
+
+/// Written out, since a call would keep a loop from vectorizing. It is within one unit in the last place.
+inline double exp(double x) {
+  constexpr double past_range = 750;
+  constexpr double rounder = 0x1.8p52;  // a sum with it is whole, and ends in the bits of that whole number
+  x = x < -past_range ? -past_range : x;
+  x = x > past_range ? past_range : x;
+  // x = n log(2) + r, where the first part of log(2) is short enough for an exact product.
+  const double rounded = x * 0x1.71547652b82fep0 + rounder;
+  const double n = rounded - rounder;
+  const double high = x - n * 0x1.62e42fefp-1;
+  const double low = n * 0x1.473de6af278edp-34;
+  const double r = high - low;
+  const double r2 = r * r;
+  const double r4 = r2 * r2;
+  const auto four_terms = [&](double k, double factorial) {
+    const double second = factorial * (k + 1);
+    const double third = second * (k + 2);
+    return 1 / factorial + 1 / second * r + r2 * (1 / third + 1 / (third * (k + 3)) * r);
+  };
+  const double series = four_terms(2, 2) + r4 * (four_terms(6, 720) + r4 * four_terms(10, 3628800));
+  // 2^n may be out of range, and its two halves never are.
+  const auto bits = __builtin_bit_cast(unsigned long long, rounded);
+  const auto power = [](unsigned long long exponent) { return __builtin_bit_cast(double, (exponent + 1023) << 52); };
+  return (1 + (high + (r2 * series - low))) * power(bits / 2) * power(bits - bits / 2);
+}
 
 inline double lgamma(double x) {
   int sign = 0;

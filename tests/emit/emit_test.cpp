@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "runtime/io/file.h"
+#include "runtime/kernel/scalar.h"
 #include "tests/harness/evaluate.h"
 #include "tests/harness/folder.h"
 
@@ -42,6 +43,19 @@ potentials:
                     {{"labels", ints({1}, {4})}}};
   CHECK(scene.energy() == 124 + 107 + 160);
   CHECK(load_text("spec.yaml", scene.spec).value().solve(scene.inputs).value().summary.energy.total == 100 + 107 + 160);
+}
+
+TEST_CASE("exp is within one unit in the last place, over the whole range of doubles") {
+  for (int step = -75100; step <= 71100; ++step) {
+    const double x = step / 100.0 + 1e-3 * (step % 7);
+    const double truth = std::exp(x);
+    const double own = kernel::exp(x);
+    if (own < std::nextafter(truth, 0.0) || own > std::nextafter(truth, INFINITY)) FAIL("at ", x);
+  }
+  CHECK(kernel::exp(0) == 1);
+  CHECK(kernel::exp(-INFINITY) == 0);
+  CHECK(kernel::exp(1e300) == INFINITY);
+  CHECK(std::isnan(kernel::exp(NAN)));
 }
 
 TEST_CASE("the code that a solve runs agrees with the code that evaluates") {
