@@ -81,6 +81,7 @@ void Relation::for_each_grid_run(std::int64_t begin, std::int64_t end, const Run
     const int second = is_kept ? neighbor(clique.data(), offsets_[row], &clique[rank]) : no_slot;
     if (second == no_slot) {
       ++number;
+      for (int slot = first + 1; number < end && slot < sites_->slot_count() && !sites_->exists(slot); ++slot) ++number;
       continue;
     }
     clique[std::size_t{2} * rank] = row;

@@ -104,7 +104,8 @@ void PagePool::keep(std::size_t bytes, std::shared_ptr<void> mapping) {
 
 ZeroedPages::ZeroedPages(std::size_t bytes) {
   constexpr std::size_t huge_page = std::size_t{2} << 20;
-  const bool is_large = bytes >= huge_page;
+  const bool is_large = bytes >= huge_page / 4;
+  if (is_large) bytes = (bytes + huge_page - 1) / huge_page * huge_page;
   std::size_t mapped = bytes + (is_large ? huge_page : 1);
   const std::shared_ptr<PagePool> pool = is_large ? current_pool : nullptr;
   const bool is_reused = pool && (mapping_ = pool->take(bytes));
@@ -121,7 +122,7 @@ ZeroedPages::ZeroedPages(std::size_t bytes) {
   start_ = mapping_.get();
   if (!is_large) return;
   std::align(huge_page, bytes, start_, mapped);
-  is_reused ? void(std::memset(start_, 0, bytes)) : void(madvise(start_, bytes / huge_page * huge_page, MADV_HUGEPAGE));
+  is_reused ? void(std::memset(start_, 0, bytes)) : void(madvise(start_, bytes, MADV_HUGEPAGE));
   if (!pool) return;
   mapping_ = {start_, [bytes, mapping = mapping_, owner = std::weak_ptr(pool)](void*) {
                 if (const std::shared_ptr<PagePool> alive = owner.lock()) alive->keep(bytes, mapping);
