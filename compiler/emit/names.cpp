@@ -20,7 +20,7 @@ constexpr std::string_view reserved =
     " evaluate members total run_total run_linearize run_length Slide linearize slopes outputs output_count variables "
     "row value interior "
     "interior_value rank member_count member_fields "
-    "member_sizes"
+    "member_sizes window_count widest_window for_windows visit"
     " begin end clique labels slots fault bound kernel generated mrfc mrfc_functions mrfc_strip_kernels Types"
     " PairForm StripKernels StripTypes strip_kernels ";
 

@@ -5,6 +5,7 @@
 #include "compiler/analyze/cliques.h"
 #include "compiler/plan/diagram.h"
 #include "compiler/plan/relaxation.h"
+#include "compiler/plan/windows.h"
 #include "runtime/solvers/grid/grid_stencil.h"
 #include "runtime/solvers/solve.h"
 
@@ -27,15 +28,19 @@ bool awaits_data(const Description& model, const TermDescription& term, Expr tab
          std::ranges::any_of(ir::nodes_of({table}), [&](Expr node) { return ir::is_unbound(model, node); });
 }
 
-/// Whether a term's cliques come in runs along a grid, with their members at fixed offsets.
+/// Whether the cliques come in runs along a grid.
+bool has_runs(const Description& model, const Domain& domain) {
+  return model.sites[domain.sites].kind == SitesDescription::Kind::grid &&
+         (domain.kind == Domain::Kind::sites ||
+          (domain.kind == Domain::Kind::neighbors &&
+           model.neighborhoods[domain.neighborhood].kind == NeighborhoodDescription::Kind::offsets));
+}
+
+/// Whether they also have their members at fixed offsets.
 bool slides(const Description& model, const TermDescription& term) {
-  const Domain& domain = term.domain;
-  const bool has_runs = domain.kind == Domain::Kind::sites ||
-                        (domain.kind == Domain::Kind::neighbors &&
-                         model.neighborhoods[domain.neighborhood].kind == NeighborhoodDescription::Kind::offsets);
-  return has_runs && model.sites[domain.sites].kind == SitesDescription::Kind::grid &&
-         std::ranges::all_of(term.members,
-                             [](const Member& member) { return member.variable != none && !member.conditional; });
+  return has_runs(model, term.domain) && std::ranges::all_of(term.members, [](const Member& member) {
+           return member.variable != none && !member.conditional;
+         });
 }
 
 void plan_term(TypedModel& model, const Clique& clique, int index, Purpose purpose, Plan& plan) {
@@ -51,13 +56,16 @@ void plan_term(TypedModel& model, const Clique& clique, int index, Purpose purpo
                              .total = purpose != Purpose::tables,
                              .run_total = purpose != Purpose::tables && slides(model.description, term)});
   if (purpose == Purpose::energy) return;
+  const bool may_be_grid = model.description.fields.size() == 1 && has_runs(model.description, term.domain);
   for (const Factors& factors : clique.products) {
     Product& product = term.products.emplace_back();
     if (factors.weight) {
       product.weight = add(plan, {.name = term.name + "_weight",
                                   .comment = "The factor of the cost that no label changes.",
                                   .value = {factors.weight, coordinates},
-                                  .evaluate = solves});
+                                  .weighed_term = index,
+                                  .evaluate = solves,
+                                  .run_linearize = solves && may_be_grid});
     }
     product.table = add(plan, {.name = term.name + "_table",
                                .comment = "The factor of the cost that is the same for every pair.",
@@ -99,6 +107,19 @@ PlannedFunction plan_grid_unary(TypedModel& model, const Structure& structure) {
   for (const Expr extent : model.site_extents[description.fields[0].sites])
     site.push_back(ir.coordinate(static_cast<int>(site.size()), extent));
   if (function.term == none) function.value.coordinates.assign(site.size() + 1, "at");
+  std::vector<Window> windows;
+  const Expr first = ir.coordinate(static_cast<int>(site.size()), nullptr);
+  sum = share_columns(ir, sum, site.back(), ir.make(Op::sub, {site.back(), first}), windows);
+  for (const auto& [column, width] : windows) {
+    function.columns.push_back({.name = "column",
+                                .comment = "One column of a window, which several sites share.",
+                                .value = {column, function.value.coordinates},
+                                .term = function.term,
+                                .row = true,
+                                .window_width = width});
+    find_interior(ir, site.back(), function.columns.back());
+  }
+  function.value.coordinates.back() = "first";
   function.value.expr =
       grid.mask == none ? sum : ir.select(ir.read(grid.mask, ValueType::boolean, site), sum, ir.real(0));
   find_interior(ir, site.back(), function);

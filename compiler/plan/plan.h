@@ -25,7 +25,8 @@ struct PlannedFunction {
   std::string name;
   std::string comment;
   CliqueExpr value;
-  int term = none;  ///< whose members its labels are
+  int term = none;          ///< whose members its labels are
+  int weighed_term = none;  ///< of a weight, which has no labels: whose cliques it is for
   bool evaluate = false;
   bool members = false;
   bool total = false;
@@ -36,6 +37,8 @@ struct PlannedFunction {
   std::vector<ir::Expr> linearization;
   ir::Expr interior_value = nullptr;
   std::vector<InteriorIndex> interior;
+  std::vector<PlannedFunction> columns;  ///< of the windows that a row reads: see windows.h
+  int window_width = 0;                  ///< of such a column
 
   bool is_needed() const { return evaluate || members || total || run_linearize || row; }
 };

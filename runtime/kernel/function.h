@@ -10,6 +10,9 @@
 // A fused unary cost also has `rank`, and a form of `value` that needs no border handling:
 //   void interior(clique, labels, begin, end)   narrows [begin, end) along the last axis
 //   double interior_value(clique, labels, fault)
+// If it sums over windows, it has `window_count`, `widest_window` and
+//   void for_windows(visit)   calls visit(column, width), where the column is such a cost too
+// It reads column k at x from labels[1 + k].values[x - clique[rank]].
 #pragma once
 
 #include "runtime/kernel/abi.h"
@@ -134,9 +137,9 @@ struct Slide {
 };
 
 template <class F>
-[[gnu::always_inline]] inline bool run_values(const F& function, Slide<F> slide_to, int count,
-                                              const void* const* labeling, const int* slots, int shift,
-                                              double* __restrict values) {
+[[gnu::always_inline, gnu::flatten]] inline bool run_values(const F& function, Slide<F> slide_to, int count,
+                                                            const void* const* labeling, const int* slots, int shift,
+                                                            double* __restrict values) {
   Fault fault;
   for (int k = 0; k < count; ++k)
     values[k] = function.value(slide_to(shift + k), LabelsAt<F>(labeling, slots, shift + k).labels, fault);
@@ -198,38 +201,69 @@ template <class F>
 /// Sites in one vectorized stretch of `row`.
 constexpr int row_block = 16;
 
+/// The values of `count` sites from `first` on, under the same labels.
 template <class F>
-[[gnu::flatten]] bool row(const Data& data, const int* site, int count, int labels, double* __restrict values,
-                          int stride) {
-  const F function{data};
-  int clique[F::rank];
-  for (int axis = 0; axis < F::rank; ++axis) clique[axis] = site[axis];
-  int& x = clique[F::rank - 1];
-  const int first = x;
+[[gnu::always_inline, gnu::flatten]] inline void stretch_values(const F& function, const int* site, int first,
+                                                                int count, const Label* labels,
+                                                                double* __restrict values, Fault& fault) {
+  int clique[F::rank + 1];
+  for (int axis = 0; axis < F::rank - 1; ++axis) clique[axis] = site[axis];
+  int& x = clique[F::rank - 1] = clique[F::rank] = first;
   const int last = first + count;
-  Fault fault;
-  for (int index = 0; index < labels; ++index, values += stride) {
-    const Label label{index};
-    Int begin = first;
-    Int end = last;
-    function.interior(clique, &label, begin, end);
-    if (end - begin < row_block) begin = end = last;
-    for (int at = first; at < last; ++at) {
-      if (at == begin) at = static_cast<int>(end);
-      if (at == last) break;
-      x = at;
-      values[at - first] = function.value(clique, &label, fault);
-    }
-    for (Int block = begin; block < end; block += row_block) {
-      // The last block overlaps the one before it, in place of a scalar remainder.
-      const int start = static_cast<int>(min(block, end - row_block));
+  Int begin = first;
+  Int end = last;
+  function.interior(clique, labels, begin, end);
+  if (end - begin < row_block) begin = end = last;
+  for (int at = first; at < last; ++at) {
+    if (at == begin) at = static_cast<int>(end);
+    if (at == last) break;
+    x = at;
+    values[at - first] = function.value(clique, labels, fault);
+  }
+  for (Int block = begin; block < end; block += row_block) {
+    // The last block overlaps the one before it, in place of a scalar remainder.
+    const int start = static_cast<int>(min(block, end - row_block));
 #ifdef __clang__
 #pragma clang loop vectorize_width(row_block) unroll(disable)
 #endif
-      for (int k = 0; k < row_block; ++k) {
-        x = start + k;
-        values[Int{start} - first + k] = function.interior_value(clique, &label, fault);
-      }
+    for (int k = 0; k < row_block; ++k) {
+      x = start + k;
+      values[Int{start} - first + k] = function.interior_value(clique, labels, fault);
+    }
+  }
+}
+
+template <class F>
+[[gnu::always_inline]] inline void window_values(const F& function, const int* site, int count, Label label,
+                                                 double* __restrict values, Fault& fault) {
+  for (int done = 0; done < count; done += run_length) {
+    const int first = site[F::rank - 1] + done;
+    const int length = min(run_length, count - done);
+    double columns[F::window_count][run_length + F::widest_window];
+    Label labels[1 + F::window_count]{label};
+    int window = 0;
+    function.for_windows([&](const auto& column, int width) __attribute__((always_inline)) {
+      stretch_values(column, site, first, length + width - 1, &label, columns[window], fault);
+      labels[1 + window].values = columns[window];
+      ++window;
+    });
+    stretch_values(function, site, first, length, labels, values + done, fault);
+  }
+}
+
+template <class F>
+[[gnu::flatten]] bool row(const Data& data, const int* first, int count, int labels, double* __restrict values,
+                          int stride) {
+  const F function{data};
+  int site[F::rank];
+  for (int axis = 0; axis < F::rank; ++axis) site[axis] = first[axis];
+  Fault fault;
+  for (int index = 0; index < labels; ++index, values += stride) {
+    const Label label{index};
+    if constexpr (requires { F::window_count; }) {
+      window_values(function, site, count, label, values, fault);
+    } else {
+      stretch_values(function, site, site[F::rank - 1], count, &label, values, fault);
     }
   }
   return !fault.raised;

@@ -21,6 +21,7 @@ enum class PairForm {
 };
 
 constexpr int max_directions = 4;
+constexpr int max_band = 24;
 
 /// Steps of unary costs that are computed at a time.
 constexpr int fill_steps = 64;
@@ -46,14 +47,14 @@ struct Direction {
   int rows;
   int steps;
   int reach;          ///< linear, quadratic: the distance at which the cap applies
-  const void* table;  ///< table: twice the fixed-point cost, as [earlier label][later label]
+  const void* table;  ///< table: twice the fixed-point cost, as [earlier label][later label], transposed, and 16 bytes
 };
 
 struct Strip {
   int plane;
   int first_row;
   void* unary;   ///< [step][j][label]
-  void* labels;  ///< [step][j]
+  void* labels;  ///< [step][j]: the best so far
   /// The edge that leaves cell (step, j) is record `step * (band + direction.rows) + j` of `ahead`, and the one that
   /// enters it is the same record of `behind`. An edge between two bands has one copy for each side.
   void* ahead[max_directions];
@@ -80,30 +81,75 @@ struct UnarySource {
   double scale;  ///< a power of two
 };
 
-struct UnaryTotals {
+/// A pixel's least cost is kept to this fraction of a unit, so that the likeliest label loses next to nothing.
+template <class Number>
+constexpr double base_grain = sizeof(Number) == 2 ? 0x1p-8 : 1;
+
+/// What rounding did to some costs.
+struct Rounding {
   double base = 0;  ///< the sum of each pixel's least fixed-point cost, which its stored costs leave out
   int bits = 0;     ///< the bitwise or of the stored costs
   bool exact = true;
 };
 
+enum class Decoding {
+  none,
+  first,    ///< stores the labels, and sums their energy
+  changes,  ///< lists the pixels whose label would differ from the stored one
+};
+
 struct Pass {
   bool forward;
+  /// Unless 0, a pixel passes on 1 + 2^-restraint times its belief. Labels settle sooner, but the bound does not hold.
+  int restraint;
+  Decoding decoding;
+};
 
-  /// Passes on a sixteenth more of each belief than TRW-S does. Labels settle sooner, but the bound does not hold.
-  bool is_bold;
+struct Change {
+  void* stored;  ///< the pixel's entry in Strip::labels
+  Int rise;      ///< of its unary cost
+  int slot;
+  short from;
+  short to;
 };
 
 struct PassTotals {
   Int bound = 0;
-  Int energy = 0;  ///< of the decoded labels
+  Int energy = 0;
+  Change* next_change = nullptr;  ///< with room for every pixel that is swept
+};
+
+/// The first pixel of a row of a coarser level.
+struct CoarseRow {
+  void* unary;
+  const void* messages[max_directions];
+};
+
+/// The pixels of a level that one pixel of the next coarser level stands for.
+struct Blocks {
+  int side;        ///< along every axis: 2 or 4
+  int face_shift;  ///< at most 2^face_shift edges go through a face
+};
+
+struct CoarseLevel {
+  Blocks blocks;
+  const StripLayout* layout;
+  const CoarseRow* rows;  ///< [plane][row]
 };
 
 struct StripKernels {
   /// Stores the unary costs of `fill_steps` steps. False if a cost is not usable, such as NaN.
   /// `scratch` holds fill_steps * labels * (sizeof(double) + sizeof(vector)) bytes.
-  bool (*fill)(const StripLayout&, const Strip&, const UnarySource&, int first_step, void* scratch, UnaryTotals&);
+  bool (*fill)(const StripLayout&, const Strip&, const UnarySource&, int first_step, void* scratch, Rounding&);
   /// Updates the messages of the steps [begin, end), in the order of the pass.
   void (*sweep)(const StripLayout&, const Strip&, const Pass&, int begin, int end, PassTotals&);
+  /// Adds the strip's unary costs to those of its blocks, divided by 2^face_shift.
+  void (*coarsen)(const StripLayout&, const Strip&, const CoarseLevel&);
+  /// Makes such sums unary costs.
+  void (*normalize)(const StripLayout&, const Strip&);
+  /// Starts the messages of the blocks that begin in the steps [begin, end) from the coarser level's. A block lies
+  /// within 2 * side + shear * band steps, whose edges must have their costs.
+  void (*refine)(const StripLayout&, const Strip&, const CoarseLevel&, int begin, int end);
 };
 
 }  // namespace mrfc::kernel

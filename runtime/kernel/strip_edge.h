@@ -52,6 +52,21 @@ struct StripEdge {
     }
   }
 
+  /// table: adds `cost_to` of every label. Each lane has a row of the table, and transposing those beats gathering.
+  [[gnu::always_inline]] void add_costs(Vector* scores) const {
+    constexpr int group = group_size<Vector>;
+    for (int first = 0; first < labels; first += group) {
+      Vector square[group];
+      for (int lane = 0; lane < S::lanes; ++lane) {
+        __builtin_memcpy(reinterpret_cast<Number*>(square + lane % group) + lane / group * group,
+                         &entry(reinterpret_cast<const Number*>(message + labels + sender_label)[lane], first),
+                         group * sizeof(Number));
+      }
+      transpose_groups(square);
+      for (int k = 0; k < group; ++k) scores[first + k] += weighted(square[k]);
+    }
+  }
+
   [[gnu::always_inline]] void take(int label, Vector belief, Vector* spare) {
     least = lane_min(least, belief);
     if constexpr (S::form == PairForm::linear) belief = envelope = lane_min(belief, envelope + coefficient[0]);
@@ -105,8 +120,8 @@ struct StripEdge {
     for (int k = 0; k < block; ++k) envelope = lane_min(envelope, message[first + k] = best[k]);
   }
 
-  [[gnu::always_inline]] Number entry(int from, int to) const {
-    return static_cast<const Number*>(direction->table)[Forward ? from * labels + to : to * labels + from];
+  [[gnu::always_inline]] const Number& entry(int from, int to) const {
+    return static_cast<const Number*>(direction->table)[(Forward ? from : labels + from) * labels + to];
   }
 
   /// The upper half of the product with the edge's weight.

@@ -27,7 +27,7 @@ struct StripFill {
   }
 
   /// Writes one lane's costs where `transpose` expects them: steps along a group, and lanes across vectors and groups.
-  static bool quantize(const double* costs, double scale, int lane, Vector* staged, UnaryTotals& totals) {
+  static bool quantize(const double* costs, double scale, int lane, Vector* staged, Rounding& totals) {
     const auto ceiling = broadcast<Reals>(double{unary_ceiling<Number>});
     Reals bases{};
     Reals lost{};
@@ -40,7 +40,7 @@ struct StripFill {
         base = lane_min(base, cost);
         any_nan += cost;
       }
-      for (int k = 0; k < group; ++k) base[k] = floor(base[k] * scale);
+      for (int k = 0; k < group; ++k) base[k] = floor(base[k] * scale / base_grain<Number>) * base_grain<Number>;
       bases += base;
       Number* out = reinterpret_cast<Number*>(staged + (step + lane % group) * S::labels) + lane / group * group;
       for (int label = 0; label < S::labels; ++label, out += S::lanes) {
@@ -69,7 +69,7 @@ struct StripFill {
   }
 
   static bool fill(const StripLayout& layout, const Strip& strip, const UnarySource& source, int first_step,
-                   void* scratch, UnaryTotals& totals) {
+                   void* scratch, Rounding& totals) {
     auto* staged = static_cast<Vector*>(scratch);
     auto* costs = reinterpret_cast<double*>(staged + fill_steps * S::labels);
     for (int j = 0; j < layout.band; ++j) {

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "runtime/kernel/strip_edge.h"
-#include "runtime/kernel/strip_fill.h"
 
 namespace mrfc::kernel {
 
@@ -23,31 +22,30 @@ struct StripSweep {
   using Spare = Vector[Edge::in_place ? 1 : S::labels + 2 * margin];
 
   /// The best label given the labels of the pixels visited so far, and the messages from the others.
-  struct Choice {
-    Vector score = broadcast<Vector>(static_cast<Number>(unary_ceiling<Number> - 1 + unary_ceiling<Number>));
-    Vector label{};
-    Vector unary{};
-
-    [[gnu::always_inline]] void consider(Vector candidate, Vector own, Vector context, const Edge (&in)[directions]) {
-      for (const Edge& edge : in) context += edge.cost_to(candidate);
-      const auto better = context < score;
-      label = better ? candidate : label;
-      unary = better ? own : unary;
-      score = lane_min(score, context);
-    }
-  };
-
-  [[gnu::always_inline]] static void update(const Vector* unary, const Edge (&in)[directions], Edge (&out)[directions],
-                                            int surplus_shift, Spare (&spare)[directions], Vector& chosen, Sums& bound,
-                                            Sums& energy) {
-    Choice choice;
+  [[gnu::always_inline]] static Vector choose(const Vector* unary, const Edge (&in)[directions],
+                                              const Edge (&out)[directions]) {
+    auto least = broadcast<Vector>(static_cast<Number>(unary_ceiling<Number> - 1 + unary_ceiling<Number>));
+    Vector best{};
     Vector candidate{};
-    // A loop of its own, since both together need more registers than AVX2 has.
-    for (int label = 0; label < S::labels; ++label, candidate += 1) {
-      Vector context = unary[label];
-      for (const Edge& edge : out) context += edge.message[label];
-      choice.consider(candidate, unary[label], context, in);
+    constexpr bool is_table = S::form == PairForm::table;
+    Vector from_tables[is_table ? S::labels + group_size<Vector> : 1]{};
+    if constexpr (is_table) {
+      for (const Edge& edge : in) edge.add_costs(from_tables);
     }
+    for (int label = 0; label < S::labels; ++label, candidate += 1) {
+      Vector score = unary[label] + from_tables[is_table ? label : 0];
+      for (int d = 0; d < directions; ++d)
+        score += out[d].message[label] + (is_table ? Vector{} : in[d].cost_to(candidate));
+      best = score < least ? candidate : best;
+      least = lane_min(least, score);
+    }
+    for (const Edge& edge : out) edge.message[S::labels + sender_label] = best;
+    return best;
+  }
+
+  /// Returns what it takes out of the new messages.
+  [[gnu::always_inline]] static Vector update(const Vector* unary, const Edge (&in)[directions],
+                                              Edge (&out)[directions], int surplus_shift, Spare (&spare)[directions]) {
     for (int label = 0; label < S::labels; ++label) {
       Vector returning[directions];
       Vector belief = unary[label];
@@ -71,23 +69,40 @@ struct StripSweep {
     }
     Vector removed{};
     for (Edge& edge : out) removed += edge.finish();
-    bound += convert<typename S::Wide>(removed);
-    Vector cost = choice.unary;
-    for (const Edge& edge : in) cost += edge.cost_to(choice.label);
-    energy += convert<typename S::Wide>(cost);
-    for (Edge& edge : out) edge.message[S::labels + sender_label] = choice.label;
-    chosen = choice.label;
+    return removed;
   }
 
-  [[gnu::always_inline]] static Vector* record(const StripLayout& layout, void* edges, int d, int step, int j) {
-    return static_cast<Vector*>(edges) + (Int{step} * (layout.band + layout.directions[d].rows) + j) * S::record;
+  [[gnu::always_inline]] static Vector cost_of(Vector labels, const Vector* unary, const Edge (&in)[directions]) {
+    Vector cost;
+    for (int lane = 0; lane < S::lanes; ++lane) cost[lane] = unary[labels[lane]][lane];
+    for (const Edge& edge : in) cost += edge.cost_to(labels);
+    return cost;
+  }
+
+  /// Lane k holds the pixel at `slot + k * lane_slots`.
+  [[gnu::always_inline]] static Change* list_changes(Vector labels, Vector* stored, const Vector* unary, Int slot,
+                                                     Int lane_slots, Change* next) {
+    constexpr int bits = 8 * sizeof(Number);
+    constexpr int words = sizeof(Vector) / 8;
+    const Vector marks = (labels != *stored) & 1;
+    const auto packed = load<Lanes<unsigned long long, words>>(&marks);
+    for (int word = 0; word < words; ++word) {
+      for (unsigned long long rest = packed[word]; rest != 0; rest &= rest - 1) {
+        const int lane = (64 * word + __builtin_ctzll(rest)) / bits;
+        Number* from = reinterpret_cast<Number*>(stored) + lane;
+        const Number to = labels[lane];
+        *next++ = {from, unary[to][lane] - unary[*from][lane], static_cast<int>(slot + lane * lane_slots),
+                   static_cast<short>(*from), static_cast<short>(to)};
+      }
+    }
+    return next;
   }
 
   /// The sender's copy of the edges that cross between bands at `step`.
   static const Number* crossing(const StripLayout& layout, const Strip* strip, int d, int step) {
     if (!strip || step < 0 || step >= layout.steps) return static_cast<const Number*>(layout.no_edge);
-    return reinterpret_cast<const Number*>(Forward ? record(layout, strip->ahead[d], d, step, layout.band - 1)
-                                                   : record(layout, strip->behind[d], d, step, 0));
+    return reinterpret_cast<const Number*>(Forward ? S::record_at(layout, strip->ahead[d], d, step, layout.band - 1)
+                                                   : S::record_at(layout, strip->behind[d], d, step, 0));
   }
 
   /// Moves the edges that cross between bands to the receiver's lane. The end lane gets its own from the next strip.
@@ -102,9 +117,9 @@ struct StripSweep {
     }
   }
 
-  static void run(const StripLayout& shared_layout, const Strip& strip, bool is_bold, int begin, int end,
+  static void run(const StripLayout& shared_layout, const Strip& strip, Pass pass, int begin, int end,
                   PassTotals& totals) {
-    const int surplus_shift = is_bold ? 4 : 8 * sizeof(Number) - 1;
+    const int surplus_shift = pass.restraint > 0 ? pass.restraint : 8 * sizeof(Number) - 1;
     const StripLayout layout = shared_layout;
     void* const* incoming = Forward ? strip.behind : strip.ahead;
     void* const* outgoing = Forward ? strip.ahead : strip.behind;
@@ -112,23 +127,36 @@ struct StripSweep {
     for (Spare& row : spare) {
       for (int k = 0; k < margin; ++k) row[k] = row[margin + S::labels + k] = broadcast<Vector>(unary_ceiling<Number>);
     }
+    const Int first_slot = (Int{strip.plane} * layout.height + strip.first_row) * layout.width;
+    const Int row_slots = layout.width - layout.shear;
     Sums bound{};
     Sums energy{};
     for (int step = Forward ? begin : end - 1; step >= begin && step < end; step += Forward ? 1 : -1) {
       const int first = Forward ? 0 : layout.band - 1;
       for (int d = 0; d < directions; ++d) {
-        if (layout.directions[d].rows) cross_bands(layout, strip, d, step, record(layout, incoming[d], d, step, first));
+        if (layout.directions[d].rows)
+          cross_bands(layout, strip, d, step, S::record_at(layout, incoming[d], d, step, first));
       }
       for (int j = first; j >= 0 && j < layout.band; j += Forward ? 1 : -1) {
         Edge in[directions];
         Edge out[directions];
         for (int d = 0; d < directions; ++d) {
-          in[d].open(record(layout, incoming[d], d, step, j), layout.directions[d]);
-          out[d].open(record(layout, outgoing[d], d, step, j), layout.directions[d]);
+          in[d].open(S::record_at(layout, incoming[d], d, step, j), layout.directions[d]);
+          out[d].open(S::record_at(layout, outgoing[d], d, step, j), layout.directions[d]);
         }
-        const Int cell = Int{step} * layout.band + j;
-        update(static_cast<const Vector*>(strip.unary) + cell * S::labels, in, out, surplus_shift, spare,
-               static_cast<Vector*>(strip.labels)[cell], bound, energy);
+        const Vector* unary = S::unary_at(layout, strip, step, j);
+        // Loops of their own, since both together need more registers than AVX2 has.
+        if (pass.decoding != Decoding::none) {
+          const Vector labels = choose(unary, in, out);
+          Vector* stored = static_cast<Vector*>(strip.labels) + Int{step} * layout.band + j;
+          if (pass.decoding == Decoding::first) {
+            energy += convert<typename S::Wide>(cost_of(*stored = labels, unary, in));
+          } else {
+            totals.next_change = list_changes(labels, stored, unary, first_slot + j * row_slots + step,
+                                              layout.band * row_slots - 1, totals.next_change);
+          }
+        }
+        bound += convert<typename S::Wide>(update(unary, in, out, surplus_shift, spare));
       }
     }
     totals.bound += lane_sum<Int>(bound);
@@ -138,11 +166,7 @@ struct StripSweep {
 
 template <class S>
 void sweep(const StripLayout& layout, const Strip& strip, const Pass& pass, int begin, int end, PassTotals& totals) {
-  (pass.forward ? StripSweep<S, true>::run : StripSweep<S, false>::run)(layout, strip, pass.is_bold, begin, end,
-                                                                        totals);
+  (pass.forward ? StripSweep<S, true>::run : StripSweep<S, false>::run)(layout, strip, pass, begin, end, totals);
 }
-
-template <class S>
-constexpr StripKernels strip_kernels{StripFill<S>::fill, sweep<S>};
 
 }  // namespace mrfc::kernel

@@ -32,6 +32,15 @@ struct StripTypes : NumberTraits<NumberType> {
   static constexpr bool is_banded = Form == PairForm::quadratic || Form == PairForm::band;
   static constexpr int coefficients = Coefficients;
   static constexpr int record = Labels + edge_coefficients + Coefficients;
+
+  /// Of the edge that leaves or enters a cell, where `edges` is a strip's `ahead` or `behind` for direction `d`.
+  [[gnu::always_inline]] static Vector* record_at(const StripLayout& layout, void* edges, int d, int step, int j) {
+    return static_cast<Vector*>(edges) + (Int{step} * (layout.band + layout.directions[d].rows) + j) * record;
+  }
+
+  [[gnu::always_inline]] static Vector* unary_at(const StripLayout& layout, const Strip& strip, int step, int j) {
+    return static_cast<Vector*>(strip.unary) + (Int{step} * layout.band + j) * labels;
+  }
 };
 
 }  // namespace mrfc::kernel

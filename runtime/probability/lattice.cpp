@@ -105,10 +105,7 @@ std::optional<Lattice> find_lattice(const Problem& problem) {
     return std::nullopt;
   auto found = find_grid_energy(problem);
   auto* pairs = std::get_if<GridEnergy>(&found);
-  // Weights are kept by the earlier site of a pair, which across an edge of the grid is the wrong one.
-  if (!pairs ||
-      (*wraps && std::ranges::any_of(pairs->directions, [](const auto& edges) { return !edges.weights.empty(); })))
-    return std::nullopt;
+  if (!pairs) return std::nullopt;
   Lattice lattice{&problem, std::move(*pairs), *wraps};
   std::erase_if(lattice.pairs.directions, [](const GridEdges& edges) { return edges.greatest_cost() == 0; });
   for (GridEdges& edges : lattice.pairs.directions) {

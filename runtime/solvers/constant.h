@@ -24,6 +24,11 @@ class Constant {
     if (std::isfinite(term)) magnitude_ += std::abs(term);
     is_whole_ &= term == std::floor(term);
   }
+  void operator+=(const Constant& other) {
+    sum_ += other.sum_;
+    magnitude_ += other.magnitude_;
+    is_whole_ &= other.is_whole_;
+  }
   /// Allows for the rounding of a number of this size.
   void widen(double term) {
     magnitude_ += std::abs(term);

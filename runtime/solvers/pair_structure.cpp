@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "runtime/support/memory.h"
+#include "runtime/support/vectorized.h"
 
 namespace mrfc {
 namespace {
@@ -20,6 +21,21 @@ std::optional<PairTable> tabulate(const kernel::Function& function, const kernel
   }
   if (fault.raised || !std::ranges::all_of(costs, [](double cost) { return cost > -INFINITY; })) return std::nullopt;
   return PairTable(rows, columns, std::move(costs));
+}
+
+/// `evaluate(function, weights)` returns false after a fault.
+template <class Evaluate>
+void sum_parts(const PairStructure& structure, int count, double* weights, PairTable::Line* lines, Evaluate evaluate) {
+  std::fill_n(lines, count, PairTable::Line{0, 0});
+  for (const auto& [function, line] : structure.parts) {
+    if (function == none || !evaluate(function, weights)) std::fill_n(weights, count, function == none ? 1 : NAN);
+    vectorized([=, line = line] {
+      for (int k = 0; k < count; ++k) {
+        lines[k].intercept += weights[k] * line.intercept;
+        lines[k].slope += std::abs(weights[k]) < INFINITY ? weights[k] * line.slope : NAN;
+      }
+    });
+  }
 }
 
 }  // namespace
@@ -61,17 +77,22 @@ std::optional<PairStructure> find_pair_structure(const Problem& problem, int ter
 
 void evaluate_weights(const Problem& problem, const PairStructure& structure, const kernel::Batch& cliques,
                       std::vector<PairTable::Line>& lines) {
-  lines.assign(cliques.count, {0, 0});
-  std::vector<double> weights;
-  for (const PairStructure::Part& part : structure.parts) {
-    weights.assign(cliques.count, 1);
+  lines.resize(cliques.count);
+  std::vector<double> weights(cliques.count);
+  sum_parts(structure, cliques.count, weights.data(), lines.data(), [&](int function, double* values) {
     kernel::Fault fault;
-    if (part.weight != none) problem.function(part.weight).evaluate(problem.data(), cliques, weights.data(), fault);
-    for (int k = 0; k < cliques.count; ++k) {
-      lines[k].intercept += weights[k] * part.line.intercept;
-      lines[k].slope += fault.raised || !std::isfinite(weights[k]) ? NAN : weights[k] * part.line.slope;
-    }
-  }
+    problem.function(function).evaluate(problem.data(), cliques, values, fault);
+    return !fault.raised;
+  });
+}
+
+void evaluate_weights(const Problem& problem, const PairStructure& structure, const MemberRun& run,
+                      PairTable::Line* lines) {
+  double weights[kernel::run_length];
+  sum_parts(structure, run.count, weights, lines, [&](int function, double* values) {
+    return problem.function(function).run_linearize(problem.data(), run.clique.data(), run.count, nullptr, nullptr,
+                                                    false, values);
+  });
 }
 
 }  // namespace mrfc

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "runtime/model/problem.h"
+#include "runtime/model/member_runs.h"
 #include "runtime/solvers/pair_table.h"
 
 namespace mrfc {
@@ -30,5 +30,8 @@ std::optional<PairStructure> find_pair_structure(const Problem& problem, int ter
 /// Each clique's constant and weight, as a line over the table. One that is not a finite number has a NaN slope.
 void evaluate_weights(const Problem& problem, const PairStructure& structure, const kernel::Batch& cliques,
                       std::vector<PairTable::Line>& lines);
+/// The same for a run on a grid.
+void evaluate_weights(const Problem& problem, const PairStructure& structure, const MemberRun& run,
+                      PairTable::Line* lines);
 
 }  // namespace mrfc

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "tests/harness/evaluate.h"
 #include "tests/solvers/tiny_model.h"
 
 namespace mrfc::test {
@@ -43,8 +44,8 @@ TEST_CASE("bound <= optimum <= energy") {
 
 TEST_CASE("the result is the same at any vector width and thread count") {
   for (Generator::Grid grid : tiny_grids) {
-    // Several strips, and rows longer than a stretch of unary costs.
-    grid.shape = grid.shape.size() == 2 ? Shape{70, 67} : Shape{3, 37, 20};
+    // Several strips and levels, and rows longer than a stretch of unary costs.
+    grid.shape = grid.shape.size() == 2 ? Shape{70, 141} : Shape{6, 37, 20};
     const TinyModel model = Generator(1, Costs::real).grid(grid);
     SolveOptions options{.solver = "trws", .gap = 0, .iterations = 3, .threads = 1};
     const Solution reference = model.solve(options).value();
@@ -73,6 +74,38 @@ TEST_CASE("the grid and the graph reach the same bound") {
       CHECK(*tuned.summary.lower_bound == doctest::Approx(*general.summary.lower_bound).epsilon(0.003));
     }
   }
+}
+
+TEST_CASE("the energy that is pieced together from patches is the true one") {
+  for (Generator::Grid grid : tiny_grids) {
+    grid.shape = grid.shape.size() == 2 ? Shape{50, 45} : Shape{5, 40, 9};
+    grid.is_weighted &= grid.table != Table::submodular;
+    if (grid.table == Table::submodular) grid = {grid.shape, 11, 6, Table::any};
+    const TinyModel model = Generator(5, Costs::whole).grid(grid);
+    std::vector<double> claimed;
+    const auto note = [&](const Progress& progress) { return claimed.push_back(progress.energy), true; };
+    const Solution solution = model.solve({.solver = "trws", .gap = 0, .iterations = 6, .on_progress = note}).value();
+    check_contains(solution.summary.steps[0], "costs exact");
+    CHECK(std::ranges::is_sorted(claimed, std::greater()));
+    CHECK(claimed.back() == model.energy(labels_of(solution)));
+  }
+}
+
+TEST_CASE("weak evidence from far away settles a region in a few iterations") {
+  // Each pixel of the left half leans to label 1, and of the right half to 2, by far less than its noise.
+  constexpr int side = 160;
+  TinyModel model = Generator(6, Costs::whole).grid({{side, side}, 3, 4, Table::potts});
+  model.inputs["table"] = {{3, 3}, std::vector<double>{0, 60, 60, 60, 0, 60, 60, 60, 0}};
+  Generator dice(7, Costs::whole);
+  std::vector<double> costs;
+  double planted = 60 * side;
+  for (int site = 0; site < side * side; ++site) {
+    const int own = site % side < side / 2 ? 1 : 2;
+    for (int label = 0; label < 3; ++label) costs.push_back(dice.below(30) + (label == own ? 0 : 2));
+    planted += costs[3 * site + own];
+  }
+  model.inputs["costs"] = {{side, side, 3}, costs};
+  CHECK(model.solve({.solver = "trws", .iterations = 3}).value().summary.energy.total < 1.002 * planted);
 }
 
 #ifdef __x86_64__

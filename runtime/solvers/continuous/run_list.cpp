@@ -6,28 +6,11 @@
 #include <tuple>
 
 #include "runtime/model/energy.h"
+#include "runtime/model/member_runs.h"
 #include "runtime/support/memory.h"
 #include "runtime/support/parallel.h"
 
 namespace mrfc {
-namespace {
-
-/// Whether the slots of a term's members follow from their offsets alone.
-bool has_plain_offsets(const Problem& problem, const TermDescription& term) {
-  return problem.model().sites[term.domain.sites].kind != SitesDescription::Kind::cliques &&
-         std::ranges::all_of(term.members, [&](const Member& member) {
-           return member.variable != none &&
-                  (member.is_own() || (!member.conditional && !problem.sites_of(member.field).has_gaps() &&
-                                       problem.model().sites[term.domain.sites].kind == SitesDescription::Kind::grid));
-         });
-}
-
-}  // namespace
-
-int slide_rank(const Description& model, const Domain& domain) {
-  const SitesDescription& sites = model.sites[domain.sites];
-  return sites.kind == SitesDescription::Kind::cliques ? sites.width / 2 : sites.width;
-}
 
 double constant_energy(const Problem& problem, const Labeling& point) {
   const std::vector<TermDescription>& terms = problem.model().terms;
@@ -62,85 +45,13 @@ Planes::Planes(const Problem& problem) {
 RunList::RunList(const Problem& problem) : problem_(&problem) {
   for (int term = 0; term < std::ssize(problem.model().terms); ++term) {
     if (!problem.model().terms[term].relaxation) continue;
-    const CliqueSet& cliques = problem.cliques(term);
-    if (!has_plain_offsets(problem, problem.model().terms[term])) {
-      add_by_members(term);
-      continue;
-    }
-    for (std::int64_t block = 0; block < cliques.block_count(); ++block)
-      cliques.for_runs_of_block(block, [&](const CliqueRun& run) { add_by_offsets(term, run); });
+    for_member_runs(problem, term, 0, problem.cliques(term).block_count(), [&](const MemberRun& run) {
+      if (runs_.size() == runs_.capacity()) require_memory(2.0 * static_cast<double>(bytes()), "the continuous solver");
+      runs_.push_back({term, run.count, numbers_.size(), numbers_.size() + run.clique.size()});
+      for (const auto part : {run.clique, run.slots}) numbers_.insert(numbers_.end(), part.begin(), part.end());
+    });
   }
   sort_into_bands();
-}
-
-/// Keeps the part of a run in which every member is on the grid.
-void RunList::add_by_offsets(int index, const CliqueRun& run) {
-  const TermDescription& term = problem_->model().terms[index];
-  const Shape& shape = problem_->model().sites[term.domain.sites].shape;
-  const auto rank = static_cast<int>(shape.size());
-  std::int64_t begin = 0;
-  std::int64_t end = run.count;
-  std::vector<std::int64_t> slots;
-  for (const Member& member : term.members) {
-    std::int64_t& slot = slots.emplace_back();
-    for (int axis = 0; axis < rank; ++axis) {
-      const std::int64_t at = std::int64_t{run.first[member.variable * rank + axis]} + member.offset[axis];
-      if (axis + 1 < rank && (at < 0 || at >= shape[axis])) return;
-      if (axis + 1 == rank) std::tie(begin, end) = std::pair(std::max(begin, -at), std::min(end, shape[axis] - at));
-      slot = slot * shape[axis] + at;
-    }
-  }
-  const auto coordinates = static_cast<int>(term.domain.variables.size()) * rank;
-  for (; begin < end; begin += kernel::run_length) {
-    const auto count = static_cast<int>(std::min<std::int64_t>(kernel::run_length, end - begin));
-    runs_.push_back({index, count, numbers_.size(), numbers_.size() + coordinates + 1});
-    for (int entry = 0; entry <= coordinates; ++entry) {
-      const bool slides = entry < coordinates && entry % rank == rank - 1;
-      numbers_.push_back(run.first[entry] + (slides ? static_cast<int>(begin) : 0));
-    }
-    for (const std::int64_t slot : slots) numbers_.push_back(static_cast<int>(slot + begin));
-  }
-}
-
-void RunList::add_by_members(int term) {
-  const int arity = problem_->slots_per_clique(term);
-  std::vector<int> slots;
-  problem_->cliques(term).for_each_block([&](const CliqueBlock& block) {
-    problem_->find_members(term, block, slots);
-    for (int k = 0; k < block.count; ++k) {
-      const int* own = &slots[std::int64_t{k} * arity];
-      if (own[0] == kernel::no_clique) continue;
-      if (!runs_.empty() && runs_.back().term == term && continues(runs_.back(), block[k], own)) {
-        ++runs_.back().count;
-        continue;
-      }
-      runs_.push_back({term, 1, numbers_.size(), numbers_.size() + block.stride});
-      numbers_.insert(numbers_.end(), block[k], block[k + 1]);
-      numbers_.insert(numbers_.end(), own, own + arity);
-    }
-    require_memory(static_cast<double>(bytes()), "the continuous solver");
-  });
-}
-
-bool RunList::continues(const Run& run, const int* clique, const int* slots) const {
-  const TermDescription& term = problem_->model().terms[run.term];
-  const int rank = slide_rank(problem_->model(), term.domain);
-  const auto row = static_cast<int>(run.slots - run.clique) - 1;
-  for (int entry = 0, to_last_axis = rank - 1; entry <= row; ++entry) {
-    const bool slides = entry < row && to_last_axis == 0;
-    if (clique[entry] != numbers_[run.clique + entry] + (slides ? run.count : 0)) return false;
-    to_last_axis = slides ? rank - 1 : to_last_axis - 1;
-  }
-  for (int member = 0; member < std::ssize(term.members); ++member) {
-    const SiteSet& sites = problem_->sites_of(term.members[member].field);
-    const int first = slot(run, member);
-    // In place of a member that is not read, kernels slide from slot 0.
-    const bool follows = first == kernel::no_slot ? slots[member] == first && run.count < sites.slot_count()
-                                                  : slots[member] == first + run.count &&
-                                                        slots[member] % static_cast<int>(sites.shape().back()) != 0;
-    if (!follows) return false;
-  }
-  return run.count < kernel::run_length;
 }
 
 void RunList::sort_into_bands() {

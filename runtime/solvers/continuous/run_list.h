@@ -9,9 +9,6 @@
 
 namespace mrfc {
 
-/// In a run, every `slide_rank`th coordinate of a clique rises by 1 from one clique to the next.
-int slide_rank(const Description& model, const Domain& domain);
-
 /// The sum of the terms that read no label.
 double constant_energy(const Problem& problem, const Labeling& point);
 
@@ -46,7 +43,7 @@ class Planes {
 
 class RunList {
  public:
-  /// Up to kernel::run_length cliques. Each has its members one slot after those of the one before.
+  /// A MemberRun of a term.
   struct Run {
     int term;
     int count;
@@ -81,9 +78,6 @@ class RunList {
   }
 
  private:
-  void add_by_offsets(int term, const CliqueRun& run);
-  void add_by_members(int term);
-  bool continues(const Run& run, const int* clique, const int* slots) const;
   void sort_into_bands();
 
   const Problem* problem_;

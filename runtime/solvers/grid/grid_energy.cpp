@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdlib>
 #include <map>
 
 #include "runtime/support/memory.h"
+#include "runtime/support/parallel.h"
+#include "runtime/support/vectorized.h"
 
 namespace mrfc {
 namespace {
@@ -22,6 +25,21 @@ bool is_uniform(const Problem& problem, const TermDescription& term, const PairS
   if (term.domain.kind == Domain::Kind::sites) return std::ranges::any_of(term.members, &Member::is_own);
   return problem.model().neighborhoods[term.domain.neighborhood].where == none &&
          std::ranges::all_of(term.members, &Member::is_own);
+}
+
+double greatest_of(std::span<const double> weights) {
+  // As integers, doubles keep their sign, and those that are not negative their order. Only so does the loop vectorize.
+  const auto [signs, greatest] = vectorized([&] {
+    std::int64_t any = 0;
+    std::int64_t most = 0;
+    for (const double weight : weights) {
+      any |= std::bit_cast<std::int64_t>(weight);
+      most = std::max(most, std::bit_cast<std::int64_t>(weight));
+    }
+    return std::pair(any, most);
+  });
+  if (signs < 0) throw Unsuitable{"some pairs have negative weights"};
+  return std::bit_cast<double>(greatest);
 }
 
 class GridEnergyBuilder {
@@ -51,11 +69,7 @@ class GridEnergyBuilder {
     for (const auto& [step, edges] : edges_) energy_.constant += edge_count(step) * edges.table.offset();
     for (const auto& [term, structure] : weighted) add_weighted(term, structure);
     for (auto& [step, edges] : edges_) {
-      if (!edges.weights.empty()) {
-        const auto [least, greatest] = std::ranges::minmax(edges.weights);
-        if (least < 0) throw Unsuitable{"some pairs have negative weights"};
-        edges.greatest_weight = greatest;
-      }
+      if (!edges.weights.empty()) edges.greatest_weight = greatest_of(edges.weights);
       energy_.directions.push_back(std::move(edges));
     }
     const double greatest = energy_.greatest_cost();
@@ -104,14 +118,13 @@ class GridEnergyBuilder {
     const GridStep step = forward_step(any_step);
     const int slot_offset = (step[0] * energy_.extent[1] + step[1]) * energy_.extent[2] + step[2];
     const auto [entry, is_new] = edges_.try_emplace(
-        step,
-        GridEdges{.step = step, .table = table, .mask = problem_->sites_of(0).mask(), .slot_offset = slot_offset});
+        step, GridEdges{{.mask = problem_->sites_of(0).mask(), .slot_offset = slot_offset}, step, table});
     return {&entry->second, is_new};
   }
 
   /// Where one offset of a term adds its weights, and its table's entries as a line over those of the table there.
   struct Target {
-    std::vector<double>* weights;
+    GridEdges* edges;
     PairTable::Line line;
   };
 
@@ -122,8 +135,8 @@ class GridEnergyBuilder {
     const bool is_flat = edges.table.greatest() == 0;
     if (is_flat) edges.table = own;
     if (edges.weights.empty() || is_flat) {
-      require_memory(static_cast<double>(energy_.site_count()) * sizeof(double) * edges_.size(), "the pair weights");
-      std::vector<double> weights(energy_.site_count());
+      require_memory(static_cast<double>(energy_.site_count()) * sizeof(double), "the pair weights");
+      decltype(edges.weights) weights(energy_.site_count());
       for (std::int64_t slot = 0; !is_new && !is_flat && slot + edges.slot_offset < std::ssize(weights); ++slot)
         weights[slot] = edges.weight(slot);
       edges.weights = std::move(weights);
@@ -131,32 +144,61 @@ class GridEnergyBuilder {
     auto line = own.as_multiple_of(edges.table);
     if (!line) throw unsuitable(term, "and another potential put different tables on the same pairs");
     line->intercept -= own.offset();
-    return {&edges.weights, *line};
+    return {&edges, *line};
+  }
+
+  /// Returns why it cannot, or else null.
+  const char* add_run(const PairStructure& structure, const Target& target, const MemberRun& run,
+                      Constant& constant) const {
+    PairTable::Line lines[kernel::run_length];
+    evaluate_weights(*problem_, structure, run, lines);
+    const int earlier = std::ranges::min(run.slots);
+    double unread[kernel::run_length];
+    double* weights = earlier == kernel::no_slot ? unread : &target.edges->weights[earlier];
+    if (weights == unread) std::fill_n(unread, run.count, 0);
+    const auto [intercept, slope] = target.line;
+    std::int64_t has_nan = 0;
+    std::int64_t has_weight = 0;
+    std::int64_t has_constant = 0;
+    vectorized([&, intercept = intercept, slope = slope, count = run.count] {
+      for (int k = 0; k < count; ++k) {
+        weights[k] += lines[k].slope * slope;
+        lines[k].intercept += lines[k].slope * intercept;
+        has_nan |= std::isnan(lines[k].slope);
+        has_weight |= lines[k].slope != 0;
+        has_constant |= lines[k].intercept != 0;
+      }
+    });
+    for (int k = 0; has_constant && k < run.count; ++k) constant += lines[k].intercept;
+    if (has_nan) return "has a weight that is not a finite number";
+    return has_weight && weights == unread ? "reads only one label of some pairs" : nullptr;
   }
 
   void add_weighted(int term, const PairStructure& structure) {
-    std::vector<Target> targets;
-    for (const GridStep& step : member_steps(problem_->model(), problem_->model().terms[term])) {
-      targets.push_back(target_of(term, structure.table, step));
-    }
-    std::vector<int> slots;
-    std::vector<PairTable::Line> lines;
-    problem_->cliques(term).for_each_block([&](const CliqueBlock& block) {
-      problem_->find_members(term, block, slots);
-      evaluate_weights(*problem_, structure, block.batch(), lines);
-      for (int k = 0; k < block.count; ++k) {
-        const int* pair = &slots[std::size_t{2} * k];
-        if (pair[0] == kernel::no_clique) continue;
-        const auto [constant, weight] = lines[k];
-        if (std::isnan(weight)) throw unsuitable(term, "has a weight that is not a finite number");
-        const Target& target = targets[block[k][block.stride - 1]];
-        energy_.constant += constant + weight * target.line.intercept;
-        if (weight == 0) continue;
-        const int earlier = std::min(pair[0], pair[1]);
-        if (earlier == kernel::no_slot) throw unsuitable(term, "reads only one label of some pairs");
-        (*target.weights)[earlier] += weight * target.line.slope;
+    // Weights are kept by the earlier site of a pair, which across an edge of the grid is the wrong one.
+    if (const int over = problem_->model().terms[term].domain.neighborhood;
+        over != none && problem_->model().neighborhoods[over].wrap)
+      throw unsuitable(term, "has weights, and wraps around");
+    const std::vector<GridStep> steps = member_steps(problem_->model(), problem_->model().terms[term]);
+    // One offset at a time, since two may add to the same edge.
+    for (int offset = 0; offset < std::ssize(steps); ++offset) {
+      const Target target = target_of(term, structure.table, steps[offset]);
+      const std::int64_t first = offset * energy_.site_count() / CliqueSet::block_size;
+      const std::int64_t last = ((offset + 1) * energy_.site_count() - 1) / CliqueSet::block_size;
+      std::vector<std::pair<Constant, const char*>> blocks(last - first + 1);
+      parallel_ranges(std::ssize(blocks), [&](std::int64_t begin, std::int64_t end) {
+        for (std::int64_t block = begin; block < end; ++block) {
+          for_member_runs(*problem_, term, first + block, first + block + 1, [&](const MemberRun& run) {
+            auto& [constant, obstacle] = blocks[block];
+            if (!obstacle && run.clique.back() == offset) obstacle = add_run(structure, target, run, constant);
+          });
+        }
+      });
+      for (const auto& [constant, obstacle] : blocks) {
+        if (obstacle) throw unsuitable(term, obstacle);
+        energy_.constant += constant;
       }
-    });
+    }
   }
 
   const Problem* problem_;

@@ -1,78 +1,89 @@
-// A grid energy and its messages in fixed point, in the layout of kernel/strip_abi.h.
-//
-// Every cost is rounded down, so a lower bound on the stored energy is one on the true energy too.
+// One level of a grid's costs and messages, in the layout of kernel/strip_abi.h.
 #pragma once
 
 #include <atomic>
 #include <cstddef>
 #include <functional>
+#include <span>
 #include <vector>
 
-#include "runtime/solvers/grid/grid_energy.h"
-#include "runtime/solvers/grid/strip_compiler.h"
-#include "runtime/support/memory.h"
+#include "runtime/solvers/grid/fixed_costs.h"
 
 namespace mrfc {
 
 class StripGrid {
  public:
-  StripGrid(const GridEnergy& energy, const StripShape& shape, const kernel::StripKernels& kernels);
+  /// `weights` has those of each direction, for a grid of this extent.
+  StripGrid(const FixedCosts& costs, const kernel::StripKernels& kernels, GridStep extent,
+            std::vector<const EdgeWeights*> weights);
+  StripGrid(const StripGrid&) = delete;
 
-  /// Stores all costs. False if a unary cost is NaN or faults, or a site has no finite one.
+  std::size_t bytes() const { return bytes_; }
+  /// Gives it its bytes, all zero and aligned for a vector.
+  void use(std::byte* memory) { place_strips(memory); }
+
+  /// Stores the problem's unary costs. False if one is NaN or faults, or a site has no finite one.
   /// `poll` may throw to end it.
   bool fill(const Problem& problem, const std::function<void()>& poll);
+  /// Stores the unary costs of blocks of a finer level.
+  void fill(const StripGrid& fine, kernel::Blocks blocks);
 
-  struct Outcome {
-    double bound;
-    double energy;  ///< of the decoded labels, under the stored costs
-  };
-  Outcome pass(const kernel::Pass& pass);
+  /// The next pass, which must go forward, starts from the messages of a level that was filled from this one.
+  void start_from(const StripGrid& coarse) { start_ = &coarse; }
+  /// The sums of the pass, in fixed point and without the bases.
+  kernel::PassTotals pass(const kernel::Pass& pass);
 
-  /// Keeps the labels that the last pass decoded.
-  void keep_labels();
-  void read_kept_labels(std::vector<int>& labels) const;
+  /// The labels that the last pass would change, strip by strip.
+  std::vector<std::span<const kernel::Change>> changes() const;
+  std::vector<int> stored_labels() const;
 
-  /// Whether rounding changed no cost.
-  bool is_exact() const { return exact_; }
-  /// The cost that the least fixed-point step stands for.
-  double unit() const { return 1 / scale_; }
-  /// The error of a result of this size, from its conversion to a double.
-  double rounding(double value) const;
-  std::int64_t bytes() const { return bytes_; }
+  /// Complete after the first pass.
+  kernel::Rounding rounding() const;
+  const GridStep& extent() const { return extent_; }
+  const EdgeWeights& weights(int direction) const { return *weights_[direction]; }
 
  private:
   struct alignas(64) StripState {
     std::atomic<int> steps_done = 0;
-    void* kept_labels = nullptr;
-    kernel::UnaryTotals unary;
+    int steps_with_edges = 0;
+    kernel::Rounding rounding;
     kernel::PassTotals totals;
+    std::vector<kernel::Change> changes;
+    std::size_t change_count = 0;
+  };
+
+  /// Where a row of the image has its first pixel.
+  struct RowStart {
+    const kernel::Strip* strip;
+    int step;
+    int j;
+    int lane;
   };
 
   void choose_layout();
   /// Points the strips into `memory`, and returns the bytes that they take.
   std::size_t place_strips(std::byte* memory);
-  template <class Number>
-  void fill_tables();
-  template <class Number>
-  void fill_edges(int strip, int direction, kernel::UnaryTotals& totals) const;
-  template <class Number>
-  void edge_costs(int direction, double weight, Number* costs, kernel::UnaryTotals& totals) const;
+  RowStart row_start(int plane, int row) const;
+  std::byte* record(const kernel::Strip& strip, int direction, int step, int j) const;
+  kernel::CoarseLevel as_coarse() const { return {blocks_, &layout_, rows_.data()}; }
+  void fill_edges(int strip, int direction, int begin, int end);
+  /// Sets up what the steps [begin, end) need just before they are swept, so that it is still in the cache.
+  void prepare(int strip, int begin, int end);
   void sweep_strip(int strip, const kernel::Pass& pass);
-  double to_cost(std::int64_t fixed) const;
 
-  const GridEnergy* energy_;
+  const FixedCosts* costs_;
   StripShape shape_;
   const kernel::StripKernels* kernels_;
-  double scale_ = 1;
+  GridStep extent_;
+  std::vector<const EdgeWeights*> weights_;
   kernel::StripLayout layout_{};
   int strips_per_plane_ = 0;
   std::vector<kernel::Strip> strips_;
   std::vector<StripState> states_;
-  ZeroedPages memory_;
-  std::int64_t bytes_ = 0;
-  double base_ = 0;
-  int granularity_ = 1;  ///< divides every stored cost
-  bool exact_ = true;
+  std::size_t bytes_ = 0;
+  const StripGrid* start_ = nullptr;
+  kernel::Blocks blocks_{};              ///< of the finer level, that its pixels stand for
+  std::vector<kernel::CoarseRow> rows_;  ///< for the finer level
 };
 
 }  // namespace mrfc
