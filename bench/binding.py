@@ -10,7 +10,8 @@ from collections.abc import Callable
 import mrfc
 import numpy as np
 from jobs import ROOT, Job, run_once, seconds
-from run import scan, stereo_pair
+from run import scan
+from stereo import stereo_pair
 
 PROGRAM = str(ROOT / "build/mrfc")
 ROUNDS = 21

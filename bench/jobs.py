@@ -26,7 +26,7 @@ class Job:
     inputs: dict[str, Array]
     params: dict[str, Any] = field(default_factory=dict)
 
-    def run(self, *options: object, output: str | None = None) -> Report:
+    def run(self, *options: object, output: str | None = None, repeats: int = REPEATS) -> Report:
         """The report of the fastest run, with the process's `peak_bytes` and the `labels` of the output field."""
         with tempfile.TemporaryDirectory() as folder:
             line: list[object] = [ROOT / "build/mrfc", "run", ROOT / "specs" / f"{self.spec}.yaml", "--json", *options]
@@ -37,7 +37,7 @@ class Job:
                 line += ["--set", f"{name}={value}"]
             if output:
                 line += ["-o", f"{output}={folder}/result.npy"]
-            report = min((run_once([str(word) for word in line]) for _ in range(REPEATS)), key=seconds)
+            report = min((run_once([str(word) for word in line]) for _ in range(repeats)), key=seconds)
             return {**report, "labels": np.load(f"{folder}/result.npy") if output else None}
 
 

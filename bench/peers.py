@@ -125,11 +125,15 @@ def adaptive(observed: Array) -> Races:
     return {f"Ceres with {name}": partial(race, method) for name, method in methods.items()}
 
 
-def expansion_cycle(unary: Array, pair: Array) -> tuple[float, float]:
-    """The energy and the seconds of one cycle of expansion on libmaxflow. Costs are whole, with the labels last."""
+def expansion_cycles(unary: Array, pair: Array, cycles: int) -> list[tuple[float, float]]:
+    """The energy and the seconds after each cycle of expansion on libmaxflow. Costs are whole, with the labels last."""
     with tempfile.NamedTemporaryFile() as file:
         for part in ((1, *unary.shape)[-4:], unary, pair):
             file.write(np.asarray(part, np.int32).tobytes())
         file.flush()
-        energy, taken = map(float, subprocess.check_output([ROOT / "build/yardstick", file.name]).split())
-    return energy, taken
+        lines = subprocess.check_output([ROOT / "build/yardstick", file.name, str(cycles)]).splitlines()
+    return [(float(energy), float(taken)) for energy, taken in map(bytes.split, lines)]
+
+
+def expansion_cycle(unary: Array, pair: Array) -> tuple[float, float]:
+    return expansion_cycles(unary, pair, 1)[0]
