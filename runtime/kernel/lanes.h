@@ -36,6 +36,17 @@ template <class T, class V>
   return __builtin_convertvector(lanes, Lanes<T, lane_count<V>>);
 }
 
+/// The upper half of each lane's unsigned product. `Wide` has twice the bits of `Unsigned`.
+template <class Unsigned, class Wide, class V>
+[[gnu::always_inline]] inline V high_product(V a, V b) {
+#ifdef __AVX2__
+  // Clang misses this instruction once it has moved half of the pattern out of a loop.
+  if constexpr (sizeof(Unsigned) == 2 && sizeof(V) == 32) return __builtin_ia32_pmulhuw256(a, b);
+#endif
+  const auto product = convert<Wide>(convert<Unsigned>(a)) * convert<Wide>(convert<Unsigned>(b));
+  return __builtin_convertvector(product >> (8 * sizeof(Unsigned)), V);
+}
+
 template <class Sum, class V>
 [[gnu::always_inline]] inline Sum lane_sum(V lanes) {
   Sum sum = 0;

@@ -1,6 +1,6 @@
 // One vector of edges, for each form of pair cost: what a pair costs, and the message that it passes.
 //
-// A message is made in two steps. `take` receives the sender's belief, label by label in rising order. `send` and
+// A message is made in two steps. `take` receives the sender's belief, label by label from either end. `send` and
 // `finish` then store  message[b] = min over a of (belief[a] + cost(a, b))  less its least entry, which is returned.
 #pragma once
 
@@ -74,9 +74,9 @@ struct StripEdge {
   }
 
   /// Labels that `send` takes at a time. Several share the loads of each cost or belief.
-  static constexpr int block = in_place ? 1 : labels < 8 ? labels : 8;
+  static constexpr int block = in_place ? 1 : 1 + (labels - 1) / ((labels + 7) / 8);
 
-  /// Called for blocks that cover the labels, in falling order.
+  /// Called for blocks that cover the labels. In place, their order is the reverse of `take`'s.
   [[gnu::always_inline]] void send(int label, const Vector* spare) {
     if constexpr (S::form == PairForm::potts) {
       message[label] = lane_min(message[label] - least, cap);
@@ -124,11 +124,8 @@ struct StripEdge {
     return static_cast<const Number*>(direction->table)[(Forward ? from : labels + from) * labels + to];
   }
 
-  /// The upper half of the product with the edge's weight.
   [[gnu::always_inline]] Vector weighted(Vector entries) const {
-    const auto weight = convert<typename S::Wide>(convert<typename S::Unsigned>(coefficient[0]));
-    const auto wide = convert<typename S::Wide>(convert<typename S::Unsigned>(entries));
-    return convert<Number>(weight * wide >> (8 * sizeof(Number)));
+    return high_product<typename S::Unsigned, typename S::Wide>(entries, coefficient[0]);
   }
 };
 

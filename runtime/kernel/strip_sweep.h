@@ -17,26 +17,28 @@ struct StripSweep {
   static constexpr int directions = S::directions;
   static constexpr int margin = S::is_banded ? S::coefficients : 0;
   static constexpr int per_cache_line = 64 / sizeof(Vector);
-  /// In cells.
-  static constexpr int lookahead = (Forward ? 1 : -1) * (1 + 48 / S::labels);
   using Spare = Vector[Edge::in_place ? 1 : S::labels + 2 * margin];
+
+  /// Labels are met in the order of the cells, so that memory is one stream, which the hardware foresees.
+  static constexpr int nth_label(int n) { return Forward ? n : S::labels - 1 - n; }
 
   /// The best label given the labels of the pixels visited so far, and the messages from the others.
   [[gnu::always_inline]] static Vector choose(const Vector* unary, const Edge (&in)[directions],
                                               const Edge (&out)[directions]) {
     auto least = broadcast<Vector>(static_cast<Number>(unary_ceiling<Number> - 1 + unary_ceiling<Number>));
     Vector best{};
-    Vector candidate{};
+    auto candidate = broadcast<Vector>(Number{nth_label(0)});
     constexpr bool is_table = S::form == PairForm::table;
     Vector from_tables[is_table ? S::labels + group_size<Vector> : 1]{};
     if constexpr (is_table) {
       for (const Edge& edge : in) edge.add_costs(from_tables);
     }
-    for (int label = 0; label < S::labels; ++label, candidate += 1) {
+    for (int n = 0; n < S::labels; ++n, candidate += Number{Forward ? 1 : -1}) {
+      const int label = nth_label(n);
       Vector score = unary[label] + from_tables[is_table ? label : 0];
       for (int d = 0; d < directions; ++d)
         score += out[d].message[label] + (is_table ? Vector{} : in[d].cost_to(candidate));
-      best = score < least ? candidate : best;
+      best = (Forward ? score < least : score <= least) ? candidate : best;
       least = lane_min(least, score);
     }
     for (const Edge& edge : out) edge.message[S::labels + sender_label] = best;
@@ -46,7 +48,8 @@ struct StripSweep {
   /// Returns what it takes out of the new messages.
   [[gnu::always_inline]] static Vector update(const Vector* unary, const Edge (&in)[directions],
                                               Edge (&out)[directions], int surplus_shift, Spare (&spare)[directions]) {
-    for (int label = 0; label < S::labels; ++label) {
+    for (int n = 0; n < S::labels; ++n) {
+      const int label = nth_label(n);
       Vector returning[directions];
       Vector belief = unary[label];
       for (int d = 0; d < directions; ++d) belief += returning[d] = out[d].message[label];
@@ -60,12 +63,7 @@ struct StripSweep {
     }
     for (int end = S::labels; end > 0; end -= Edge::block) {
       const int first = end > Edge::block ? end - Edge::block : 0;
-      // The hardware does not foresee labels that rise while cells fall.
-      for (int label = first; label < first + Edge::block; label += per_cache_line) {
-        __builtin_prefetch(unary + lookahead * S::labels + label);
-        for (const Edge& edge : out) __builtin_prefetch(edge.message + lookahead * S::record + label, 1);
-      }
-      for (int d = 0; d < directions; ++d) out[d].send(first, spare[d] + margin);
+      for (int d = 0; d < directions; ++d) out[d].send(Edge::in_place ? nth_label(first) : first, spare[d] + margin);
     }
     Vector removed{};
     for (Edge& edge : out) removed += edge.finish();
@@ -112,6 +110,9 @@ struct StripSweep {
     const int sent_at = step - sign * (layout.directions[d].steps + 1);
     const Number* own = crossing(layout, &strip, d, sent_at);
     const Number* other = crossing(layout, Forward ? strip.above : strip.below, d, sent_at + sign * layout.lag);
+    // Another core may have written those.
+    const Number* soon = crossing(layout, Forward ? strip.above : strip.below, d, sent_at + sign * (layout.lag + 2));
+    for (int k = 0; k < S::record; k += per_cache_line) __builtin_prefetch(soon + k * S::lanes);
     for (int k = 0; k < S::record; ++k, own += S::lanes, other += S::lanes) {
       received[k] = shift_in<Forward>(load<Vector>(own), other[S::lanes - 1 - end_lane], all_lanes<S::lanes>());
     }

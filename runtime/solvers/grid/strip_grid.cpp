@@ -34,7 +34,8 @@ void StripGrid::choose_layout() {
   const bool shear =
       std::ranges::any_of(costs_->energy().directions, [](const GridEdges& edges) { return edges.step[2] < 0; });
   // Tall bands cross between lanes less often. Short ones waste less to shear, and give threads more strips to share.
-  const int threads = planes > 1 ? 1 : thread_count();
+  constexpr double least_to_share = 4e5;
+  const int threads = planes > 1 || 1.0 * height * width * shape_.labels < least_to_share ? 1 : thread_count();
   double least_work = INFINITY;
   for (int band = 1; band <= kernel::max_band; ++band) {
     const int strips = ceil_div(height, lanes * band);
@@ -228,7 +229,14 @@ kernel::PassTotals StripGrid::pass(const kernel::Pass& pass) {
 
 std::vector<std::span<const kernel::Change>> StripGrid::changes() const {
   std::vector<std::span<const kernel::Change>> lists;
-  for (const StripState& state : states_) lists.emplace_back(state.changes.data(), state.change_count);
+  for (const StripState& state : states_) {
+    // One strip may have most of them.
+    const std::size_t pieces = std::clamp<std::size_t>(state.change_count / 1024, 1, thread_count());
+    for (std::size_t piece = 0; piece < pieces; ++piece) {
+      const kernel::Change* all = state.changes.data();
+      lists.emplace_back(all + state.change_count * piece / pieces, all + state.change_count * (piece + 1) / pieces);
+    }
+  }
   return lists;
 }
 

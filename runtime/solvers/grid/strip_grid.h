@@ -33,7 +33,7 @@ class StripGrid {
   /// The sums of the pass, in fixed point and without the bases.
   kernel::PassTotals pass(const kernel::Pass& pass);
 
-  /// The labels that the last pass would change, strip by strip.
+  /// The labels that the last pass would change, in lists for the threads to share.
   std::vector<std::span<const kernel::Change>> changes() const;
   std::vector<int> stored_labels() const;
 
