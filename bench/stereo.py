@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import argparse
 import tempfile
+import timeit
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -135,12 +136,21 @@ def bench_spellings(job: Job) -> None:
             print(f"| {name} |", " | ".join(f"{ratio:.2f}" for ratio in ratios), "|", flush=True)
 
 
+def seconds_to_stream(size: int) -> float:
+    """To read and write so many bytes in place, twice, as an iteration does."""
+    numbers = np.ones(size // 2, np.int16)
+    return 2 * min(timeit.repeat(lambda: np.add(numbers, 1, out=numbers), number=1))
+
+
 def bench_threads(name: str, job: Job) -> None:
-    one, two = (job.run("--iterations", 40, "--gap", 0, "--threads", threads, output="d") for threads in (1, 2))
-    per_label = one["solver_bytes"] / one["labels"].size / job.params["disparities"]
+    one, two = (job.run("--iterations", 80, "--gap", 0, "--threads", threads, output="d") for threads in (1, 2))
+    costs = one["labels"].size * job.params["disparities"]
     same = "the same" if np.array_equal(one["labels"], two["labels"]) else "ANOTHER"
-    milliseconds = 1e3 * seconds(one) / one["iterations"]
-    print(f"\n{name}: {per_label:.1f} bytes per pixel and label, {milliseconds:.1f} ms per iteration")
+    # The quick ones are those that decode no labels.
+    quick, usual = np.quantile(np.diff([point["seconds"] for point in one["trace"]]), [0.1, 0.7])
+    print(f"\n{name}: {one['solver_bytes'] / costs:.1f} bytes per pixel and label")
+    print(f"  an iteration takes {1e3 * usual:.1f} ms, or {1e3 * quick:.1f} ms without decoding:", end=" ")
+    print(f"{quick / seconds_to_stream(one['solver_bytes']):.2f}x the time of streaming its memory")
     print(f"  two threads are {seconds(one) / seconds(two):.2f}x one, with {same} labeling")
 
 

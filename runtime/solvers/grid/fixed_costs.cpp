@@ -62,35 +62,39 @@ int FixedCosts::table_cost(int direction, double weight, int earlier_label, int 
   return static_cast<int>(entry * share(direction, weight) >> (8 * shape_.number_bytes));
 }
 
-void FixedCosts::write_edges(int direction, std::span<const double> weights, void* out,
+void FixedCosts::write_edges(int direction, std::span<const double> weights, std::byte* out, std::ptrdiff_t stride,
                              kernel::Rounding& rounding) const {
   const std::vector<Rule>& rules = directions_[direction].rules;
   const bool is_table = shape_.form == PairForm::table;
-  with_number(shape_.number_bytes, [&]<class Number>(Number) {
-    auto* slot = static_cast<Number*>(out);
-    for (int k = 0; k <= (is_table ? 0 : shape_.coefficients); ++k, slot += weights.size()) {
+  const int lanes = shape_.lanes();
+  std::vector<int> numbers(weights.size());
+  for (int k = 0; k <= shape_.coefficients; ++k, out += shape_.vector_bytes) {
+    if (is_table && k > 0) {
+      rounding.bits |= 1;
+      rounding.exact &= directions_[direction].is_table_exact;
+      for (std::size_t edge = 0; edge < weights.size(); ++edge) {
+        numbers[edge] = static_cast<int>(share(direction, weights[edge]));
+        rounding.exact &= weights[edge] == 0 || weights[edge] == energy_->directions[direction].greatest_weight;
+      }
+    } else {
       const Rule rule = k > 0 && k < std::ssize(rules) ? rules[k] : rules.back();
-      vectorized([&] {
+      vectorized([&rounding, rule, weights, costs = numbers.data()] {
         int bits = 0;
         int rounded = 0;
-        for (std::size_t lane = 0; lane < weights.size(); ++lane) {
-          const int cost = rule.cost(weights[lane]);
-          slot[lane] = static_cast<Number>(cost);
+        for (std::size_t edge = 0, count = weights.size(); edge < count; ++edge) {
+          const int cost = costs[edge] = rule.cost(weights[edge]);
           bits |= cost;
-          rounded |= cost != weights[lane] * rule.exact;
+          rounded |= cost != weights[edge] * rule.exact;
         }
         rounding.bits |= bits;
         rounding.exact &= !rounded;
       });
     }
-    if (!is_table) return;
-    rounding.bits |= 1;
-    rounding.exact &= directions_[direction].is_table_exact;
-    for (const double weight : weights) {
-      *slot++ = static_cast<Number>(share(direction, weight));
-      rounding.exact &= weight == 0 || weight == energy_->directions[direction].greatest_weight;
-    }
-  });
+    with_number(shape_.number_bytes, [&]<class Number>(Number) {
+      for (std::ptrdiff_t vector = 0; vector * lanes < std::ssize(numbers); ++vector)
+        std::copy_n(&numbers[vector * lanes], lanes, reinterpret_cast<Number*>(out + vector * stride));
+    });
+  }
 }
 
 }  // namespace mrfc

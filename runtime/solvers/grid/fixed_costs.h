@@ -31,8 +31,9 @@ class FixedCosts {
   /// See kernel::Direction.
   const void* table(int direction) const { return directions_[direction].table.data(); }
 
-  /// Writes the cap and the coefficients of a vector of edges, one for each weight.
-  void write_edges(int direction, std::span<const double> weights, void* out, kernel::Rounding& rounding) const;
+  /// Writes the cap and the coefficients of vectors of edges, `stride` bytes apart. Each lane has a weight.
+  void write_edges(int direction, std::span<const double> weights, std::byte* out, std::ptrdiff_t stride,
+                   kernel::Rounding& rounding) const;
 
   /// What the kernels take an edge to cost.
   int cost(int direction, double weight, int earlier_label, int later_label) const {

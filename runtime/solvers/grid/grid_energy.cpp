@@ -156,22 +156,23 @@ class GridEnergyBuilder {
     double unread[kernel::run_length];
     double* weights = earlier == kernel::no_slot ? unread : &target.edges->weights[earlier];
     if (weights == unread) std::fill_n(unread, run.count, 0);
-    const auto [intercept, slope] = target.line;
-    std::int64_t has_nan = 0;
-    std::int64_t has_weight = 0;
-    std::int64_t has_constant = 0;
-    vectorized([&, intercept = intercept, slope = slope, count = run.count] {
+    enum : std::int64_t { has_nan = 1, has_weight = 2, has_constant = 4 };
+    const std::int64_t found = vectorized([weights, &lines, line = target.line, count = run.count] {
+      std::int64_t flags = 0;
+      MRFC_INDEPENDENT
       for (int k = 0; k < count; ++k) {
-        weights[k] += lines[k].slope * slope;
-        lines[k].intercept += lines[k].slope * intercept;
-        has_nan |= std::isnan(lines[k].slope);
-        has_weight |= lines[k].slope != 0;
-        has_constant |= lines[k].intercept != 0;
+        const double slope = lines[k].slope;
+        const double intercept = lines[k].intercept + slope * line.intercept;
+        weights[k] += slope * line.slope;
+        flags |=
+            (std::isnan(slope) ? has_nan : 0) | (slope != 0 ? has_weight : 0) | (intercept != 0 ? has_constant : 0);
       }
+      return flags;
     });
-    for (int k = 0; has_constant && k < run.count; ++k) constant += lines[k].intercept;
-    if (has_nan) return "has a weight that is not a finite number";
-    return has_weight && weights == unread ? "reads only one label of some pairs" : nullptr;
+    if (found & has_nan) return "has a weight that is not a finite number";
+    for (int k = 0; (found & has_constant) && k < run.count; ++k)
+      constant += lines[k].intercept + lines[k].slope * target.line.intercept;
+    return (found & has_weight) && weights == unread ? "reads only one label of some pairs" : nullptr;
   }
 
   void add_weighted(int term, const PairStructure& structure) {

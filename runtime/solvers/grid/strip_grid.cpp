@@ -148,32 +148,29 @@ void StripGrid::fill_edges(int index, int direction, int begin, int end) {
   if (strip.plane + planes >= extent_[0]) return;
   const int lanes = shape_.lanes();
   const int lane_shift = 1 + layout_.shear * layout_.band;
-  const std::int64_t lane_slots = std::int64_t{layout_.band} * layout_.width - lane_shift;
   const int first_column = std::max(0, -columns);
-  const int last_column = layout_.width - 1 - std::max(0, columns);
-  std::vector<double> weights(lanes);
+  const int end_column = layout_.width - std::max(0, columns);
+  std::vector<double> weights;
   for (int j = 0; j < layout_.band; ++j) {
-    const int row = strip.first_row + j;
-    const int lanes_with_rows = std::min(lanes, ceil_div(std::max(layout_.height - rows - row, 0), layout_.band));
-    const std::byte* inner = nullptr;
-    for (int step = begin; step < end; ++step) {
-      std::byte* out = record(strip, direction, step, j) + (shape_.labels + kernel::edge_cap) * shape_.vector_bytes;
-      const int column = step - layout_.shear * j;
-      const bool is_inner = column <= last_column && column - (lanes - 1) * lane_shift >= first_column;
-      if (is_inner && inner) {
-        std::memcpy(out, inner, static_cast<std::size_t>(1 + shape_.coefficients) * shape_.vector_bytes);
-        continue;
-      }
-      const std::int64_t slot = (std::int64_t{strip.plane} * layout_.height + row) * layout_.width + column;
-      for (int lane = 0; lane < lanes_with_rows; ++lane) {
-        const int own = column - lane * lane_shift;
-        const bool exists = is_inner || (own >= first_column && own <= last_column);
-        weights[lane] = exists ? edges.weight(slot + lane * lane_slots) : 0;
-      }
-      std::fill(weights.begin() + lanes_with_rows, weights.end(), 0);
-      costs_->write_edges(direction, weights, out, states_[index].rounding);
-      if (is_inner && edges.is_uniform()) inner = out;
+    const int column = begin - layout_.shear * j;
+    const bool are_alike =
+        edges.is_uniform() && column - (lanes - 1) * lane_shift >= first_column && column + end - begin <= end_column;
+    const int steps = are_alike ? 1 : end - begin;
+    weights.assign(std::int64_t{steps} * lanes, 0);
+    for (int lane = 0; lane < lanes; ++lane) {
+      const int row = strip.first_row + lane * layout_.band + j;
+      if (row + rows >= layout_.height) break;
+      const int own = column - lane * lane_shift;
+      const std::int64_t slot = (std::int64_t{strip.plane} * layout_.height + row) * layout_.width + own;
+      const int last = std::min(steps, end_column - own);
+      for (int k = std::max(first_column - own, 0); k < last; ++k) weights[k * lanes + lane] = edges.weight(slot + k);
     }
+    const auto costs_at = [&](int k) {
+      return record(strip, direction, begin + k, j) + (shape_.labels + kernel::edge_cap) * shape_.vector_bytes;
+    };
+    costs_->write_edges(direction, weights, costs_at(0), costs_at(1) - costs_at(0), states_[index].rounding);
+    for (int k = steps; k < end - begin; ++k)
+      std::memcpy(costs_at(k), costs_at(0), static_cast<std::size_t>(1 + shape_.coefficients) * shape_.vector_bytes);
   }
 }
 
