@@ -41,7 +41,7 @@ Result<Done> Model::check_output(const std::string& field, const fs::path& path)
     check_output_path(path).value();
     const auto index = std::ranges::find(state_->field_names, field) - state_->field_names.begin();
     if (can_hold(path, state_->field_examples[index])) return Done{};
-    throw Error(whole_file(path), fmt::format("this format cannot hold the labels of '{}'", field),
+    throw Error(whole_file(path), fmt::format("this format cannot hold all the labels of '{}'", field),
                 "a .npy file can hold them, and --view draws them");
   });
 }

@@ -1,6 +1,7 @@
 #include "compiler/api/state.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "compiler/emit/emit.h"
@@ -27,6 +28,20 @@ std::vector<Shape> field_shapes_of(const Description& model) {
   return shapes;
 }
 
+/// Those of a field's label values that a format is the least likely to hold, as far as they are known.
+std::vector<double> hardest_values(const Description& model, const FieldDescription& field) {
+  if (!field.is_discrete()) return {0.5};
+  if (field.kind == FieldDescription::Kind::integers) {
+    const std::int64_t last = field.first + std::max<std::int64_t>(field.label_count, 1) - 1;
+    return {static_cast<double>(field.first), static_cast<double>(last)};
+  }
+  const Array& table = model.arrays[field.values];
+  if (!table.data() || table.size() == 0) return {0};
+  const std::vector<double> values = table.to_vector<double>();
+  const auto fraction = [](double value) { return value - std::floor(value); };
+  return {std::ranges::min(values), std::ranges::max(values), std::ranges::max(values, {}, fraction)};
+}
+
 std::vector<Array> field_examples_of(const Description& model) {
   constexpr std::int64_t colors = 3;
   constexpr std::int64_t many = 5;
@@ -36,7 +51,9 @@ std::vector<Array> field_examples_of(const Description& model) {
     // The data may make a label a color, but not an axis of the sites.
     std::replace(shape.end() - std::ssize(field.label_shape), shape.end(), std::int64_t{unknown}, colors);
     for (std::int64_t& size : shape) size = size <= 0 ? many : std::min(size, many);
-    examples.emplace_back(shape, std::vector(element_count(shape), field.is_discrete() ? 0 : 0.5));
+    std::vector<double> values = hardest_values(model, field);
+    values.resize(element_count(shape));
+    examples.emplace_back(shape, std::move(values));
   }
   return examples;
 }

@@ -70,6 +70,11 @@ void Session::claim_arrays(const Named& files) {
   }
 }
 
+void Session::claim_labels(const Named& files) {
+  claim_arrays(files);
+  for (const auto& [field, path] : files) model_.check_output(field, path).value();
+}
+
 void Session::claim_picture(const std::string& path) {
   if (path.empty()) return;
   check_output_path(path).value();

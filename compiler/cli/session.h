@@ -49,6 +49,8 @@ class Session {
   void claim_output(const std::string& path);
   /// The same for arrays by field. It also throws for an unknown field or format.
   void claim_arrays(const Named& files);
+  /// The same for labelings. It also throws for a format that cannot hold them.
+  void claim_labels(const Named& files);
   // These do nothing for an empty path.
   void claim_picture(const std::string& path);
   void claim_result(const std::string& path, ResultKind kind);

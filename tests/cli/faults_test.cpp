@@ -71,11 +71,24 @@ TEST_CASE("a write that fails half way leaves the old file, and nothing else") {
 
 TEST_CASE("a format that cannot hold a field is refused before the inputs are read") {
   const Folder folder;
-  for (const char* arguments : {"volume -o phase=out.png", "membrane -o f=out.pgm", "graph -o f=out.tif"}) {
-    const Outcome outcome = folder.run(program + "run " + arguments);
+  const auto check_refused = [&](const std::string& arguments, const char* message) {
+    const Outcome outcome = folder.run(program + arguments);
     CHECK(outcome.exit_code == 1);
-    check_contains(outcome.err, "error: this format cannot hold the labels of");
+    check_contains(outcome.err, message);
+  };
+  constexpr const char* cannot_hold = "error: this format cannot hold all the labels of";
+  for (const char* arguments : {"run volume -o phase=out.png", "run membrane -o f=out.pgm", "run graph -o f=out.tif",
+                                "sample membrane -o f=out.png", "marginals membrane --labeling f=out.png"})
+    check_refused(arguments, cannot_hold);
+  for (const char* labels : {"range: [-1, 3]", "count: 70000", "count: 2, nullable: true", "values: [0, 1.5, 2]"}) {
+    write_file(folder / "spec.yaml", fmt::format("inputs: {{a: 'int[H, W]'}}\nsites: {{s: {{grid: [H, W]}}}}\n"
+                                                 "labels: {{f: {{over: s, {}}}}}\n{}",
+                                                 labels, potential("p in s", "f[p] == a[p]")));
+    check_refused("run spec.yaml -o f=out.png", cannot_hold);
+    check_contains(folder.run(program + "run spec.yaml -o f=out.tif").err, "input 'a' is not given");
   }
+  check_refused("sample stereo --samples 2 -o d=out.png", "out.png: error: this format holds only one sample");
+  check_refused("marginals stereo --entropy d=out.png", "out.png: error: this format holds only whole numbers");
 }
 
 TEST_CASE("runs that fill one cache at once agree") {

@@ -17,6 +17,11 @@ std::string accuracy_text(const Marginals& marginals) {
          fmt::format("log Z    {} ({})\n", number(*marginals.log_z), words[static_cast<int>(marginals.log_z_accuracy)]);
 }
 
+void require_fractions(const std::string& path) {
+  if (can_hold(path, Array({1, 1}, std::vector{0.5}))) return;
+  throw Error({.file = path}, "this format holds only whole numbers", "use .npy, .tif or .csv; --view draws a picture");
+}
+
 class FindMarginals : public ProbabilityVerb {
   Options options() override {
     return with_shared({
@@ -36,7 +41,11 @@ class FindMarginals : public ProbabilityVerb {
   void execute(Session& session) override {
     const Model& model = session.model();
     session.protect_start(start_);
-    for (const Named* files : {&outputs_, &labeling_, &entropy_}) session.claim_arrays(*files);
+    session.claim_labels(labeling_);
+    for (const Named* files : {&outputs_, &entropy_}) {
+      session.claim_arrays(*files);
+      for (const auto& [field, path] : *files) require_fractions(path);
+    }
     for (const auto& [field, path] : entropy_) {
       if (model.is_discrete(field)) continue;
       throw Error(Diagnostics{

@@ -62,8 +62,7 @@ class Run : public Verb {
   void execute(Session& session) override {
     const Model& model = session.model();
     session.protect_start(start_);
-    session.claim_arrays(outputs_);
-    for (const auto& [field, path] : outputs_) model.check_output(field, path).value();
+    session.claim_labels(outputs_);
     session.claim_picture(picture_);
     if (!report_.empty()) {
       check_writable(report_).value();

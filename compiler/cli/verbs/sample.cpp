@@ -14,6 +14,11 @@ Array last_sample(const Array& samples) {
   return samples.visit([&](auto values) { return Array::view(values.last(element_count(shape)), shape); });
 }
 
+void require_pages(const std::string& path) {
+  if (can_hold(path, Array({2, 2, 2, 2}, std::vector<std::uint8_t>(16)))) return;
+  throw Error({.file = path}, "this format holds only one sample", "use .npy, .tif or .csv");
+}
+
 class Sample : public ProbabilityVerb {
   Options options() override {
     return with_shared({
@@ -26,7 +31,12 @@ class Sample : public ProbabilityVerb {
 
   void execute(Session& session) override {
     session.protect_start(start_);
-    session.claim_arrays(outputs_);
+    if (options_.samples > 1) {
+      session.claim_arrays(outputs_);
+      for (const auto& [field, path] : outputs_) require_pages(path);
+    } else {
+      session.claim_labels(outputs_);
+    }
     session.claim_picture(picture_);
     const Arrays inputs = session.read_inputs();
     const Samples samples = run(session, inputs, &Model::sample);
