@@ -7,7 +7,9 @@
 #include <yaml-cpp/parser.h>
 
 #include <algorithm>
+#include <iterator>
 #include <map>
+#include <set>
 #include <sstream>
 
 #include "compiler/limits.h"
@@ -40,6 +42,27 @@ std::vector<int> find_offsets(std::string_view source, std::size_t at, std::stri
     if (skipped != std::string_view::npos) ++at;
   }
   return offsets;
+}
+
+/// Puts the entries of the mappings under the key `<<` in its place. A key of one's own wins, and then the earliest.
+std::vector<Yaml::Entry> merged(const std::vector<Yaml::Entry>& entries) {
+  std::set<std::string_view> taken;
+  for (const Yaml::Entry& entry : entries) taken.insert(entry.key->text);
+  std::vector<Yaml::Entry> all;
+  for (const auto& [key, value] : entries) {
+    if (key->text != "<<") {
+      all.push_back({key, value});
+      continue;
+    }
+    for (const Yaml::Pointer& base : value->kind == Yaml::Kind::sequence ? value->items : std::vector{value}) {
+      if (base->kind != Yaml::Kind::mapping)
+        throw SpecError{key->span, "'<<' merges a mapping, or a list of them", "write '<<: *anchor'"};
+      std::ranges::copy_if(base->entries, std::back_inserter(all),
+                           [&](const Yaml::Entry& entry) { return !taken.contains(entry.key->text); });
+      for (const Yaml::Entry& entry : base->entries) taken.insert(entry.key->text);
+    }
+  }
+  return all;
 }
 
 class TreeBuilder : public YAML::EventHandler {
@@ -124,6 +147,7 @@ class TreeBuilder : public YAML::EventHandler {
       const std::size_t bracket = source_.find(']', collection.node.items.back()->span.end);
       if (bracket != std::string_view::npos) collection.node.span.end = static_cast<int>(bracket) + 1;
     }
+    collection.node.entries = merged(collection.node.entries);
     add(std::move(collection.node), collection.anchor);
   }
 

@@ -38,6 +38,21 @@ TEST_CASE("no control code of a spec reaches the terminal") {
   }
 }
 
+TEST_CASE("a merge key fills in the keys that a mapping lacks") {
+  const Scene scene{R"(
+sites: {s: {count: 1}}
+labels: {f: {over: s, count: 2}}
+potentials:
+  a: &a {over: i in s, prior: 1}
+  b: &b {prior: 10, <<: *a, likelihood: 100}
+  c: {<<: [*a, *b]}
+)",
+                    {},
+                    {{"f", ints({1}, {0})}}};
+  CHECK(scene.energy() == 1 + 110 + 101);
+  check_contains(refusal("params: {<<: 3}"), "1:10: error: '<<' merges a mapping");
+}
+
 TEST_CASE("aliases cannot multiply without bound") {
   std::string spec = "a0: &a0 [1, 1]\n";
   for (int k = 1; k < 25; ++k) spec += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", k, k - 1);
