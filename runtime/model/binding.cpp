@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
 #include "runtime/support/error.h"
 #include "runtime/support/memory.h"
@@ -78,7 +79,12 @@ class Binder {
       const bool is_color = shape.size() == 3 && shape[2] == 3 && input.axes.size() == 2;
       throw mismatch(input, array, "", is_color ? "this looks like a color image: convert it to grey" : "");
     }
-    for (std::size_t axis = 0; axis < shape.size(); ++axis) bind_axis(input, array, input.axes[axis], shape[axis]);
+    if (const std::optional<std::string> detail = conflict(input, shape))
+      throw mismatch(input, array, *detail, suggest_order(input, shape));
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      const std::string& dimension = input.axes[axis].dimension;
+      if (!dimension.empty() && sizes_.emplace(dimension, shape[axis]).second) sources_[dimension] = input.name;
+    }
     return stored(input, array.reshaped(shape));
   }
 
@@ -104,24 +110,38 @@ class Binder {
   const std::map<std::string, std::int64_t>& sizes() const { return sizes_; }
 
  private:
-  void bind_axis(const InputDescription& input, const Array& array, const Axis& axis, std::int64_t size) {
-    if (size > max_extent) throw mismatch(input, array, fmt::format(", past the limit of {}", max_extent), "");
-    if (axis.dimension.empty()) {
-      if (size != axis.size) throw mismatch(input, array, "", "");
-      return;
+  /// What an error has to add to the declared type, if the shape does not fit it.
+  std::optional<std::string> conflict(const InputDescription& input, const Shape& shape) const {
+    std::map<std::string, std::int64_t> sizes = sizes_;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      const std::string& dimension = input.axes[axis].dimension;
+      if (shape[axis] > max_extent) return fmt::format(", past the limit of {}", max_extent);
+      if (dimension.empty()) {
+        if (shape[axis] != input.axes[axis].size) return "";
+      } else if (const std::int64_t bound = sizes.emplace(dimension, shape[axis]).first->second; bound != shape[axis]) {
+        const std::string& source = sources_.contains(dimension) ? sources_.at(dimension) : input.name;
+        return fmt::format(", and '{}' has {} = {}", source, dimension, bound);
+      }
     }
-    const std::int64_t bound = sizes_.try_emplace(axis.dimension, size).first->second;
-    const auto& [source, source_shape] = sources_.try_emplace(axis.dimension, input.name, array.shape()).first->second;
-    if (bound == size) return;
-    const Shape& shape = array.shape();
-    const bool swapped = source != input.name && shape.size() >= 2 && source_shape.size() >= 2 &&
-                         shape[0] == source_shape[1] && shape[1] == source_shape[0];
-    throw mismatch(input, array, fmt::format(", and '{}' has {} = {}", source, axis.dimension, bound),
-                   swapped ? "are its first two axes swapped?" : "");
+    return std::nullopt;
+  }
+
+  std::string suggest_order(const InputDescription& input, const Shape& shape) const {
+    Shape order(shape.size());
+    std::iota(order.begin(), order.end(), 0);
+    while (std::ranges::next_permutation(order).found) {
+      Shape moved;
+      for (const std::int64_t axis : order) moved.push_back(shape[axis]);
+      if (conflict(input, moved)) continue;
+      if (order[0] == 1 && order[1] == 0 && std::is_sorted(order.begin() + 1, order.end()))
+        return "are its first two axes swapped?";
+      return fmt::format("are its axes swapped? They would fit in the order {}", bracketed(order));
+    }
+    return "";
   }
 
   std::map<std::string, std::int64_t> sizes_;
-  std::map<std::string, std::pair<std::string, Shape>> sources_;  ///< the input that bound each dimension
+  std::map<std::string, std::string> sources_;  ///< the input that bound each dimension
 };
 
 }  // namespace

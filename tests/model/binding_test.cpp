@@ -30,6 +30,22 @@ TEST_CASE("inputs must have the declared shape, and agree on their dimensions") 
   check_contains(refusal({{"left", ints({1, 1, 3}, {1, 2, 3})}, {"right", wide}}), "looks like a color image");
 }
 
+TEST_CASE("swapped axes are suggested wherever another order would fit") {
+  const auto refusal_of = [](const Shape& edges, const Shape& photo) {
+    const auto zeros = [](const Shape& shape) { return Array(shape, std::vector<int>(element_count(shape))); };
+    const Scene scene{
+        "inputs: {e: 'int[E, 2]', w: 'real[E]', mask: 'bool[H, W]', photo: 'int[H, W, C]'}\n"
+        "sites: {s: {grid: [H, W]}}\nlabels: {f: {over: s, count: 2}}" +
+            potential("p in s", "f[p]"),
+        {{"e", zeros(edges)}, {"w", zeros({7})}, {"mask", zeros({4, 5})}, {"photo", zeros(photo)}}};
+    return error_of(scene.evaluate());
+  };
+  check_contains(refusal_of({2, 7}, {4, 5, 3}), "are its first two axes swapped?");
+  CHECK(refusal_of({2, 7}, {4, 5, 3}).find("input 'w'") == std::string::npos);
+  check_contains(refusal_of({7, 2}, {3, 4, 5}), "They would fit in the order [1, 2, 0]");
+  CHECK(refusal_of({7, 2}, {4, 6, 3}).find("swapped") == std::string::npos);
+}
+
 TEST_CASE("inputs must hold what their type says, and one run reports each that does not") {
   const std::string errors = refusal({{"left", reals({1, 2}, {1, 0.5})}, {"right", reals({1, 2}, {NAN, 0})}});
   check_contains(errors, "input 'left' is declared int, but holds 0.5 at [0, 1]");
