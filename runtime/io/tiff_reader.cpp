@@ -185,7 +185,7 @@ Array decode_tiff(std::string_view bytes, Palette palette) {
                                 pages.size(), bracketed(page.shape()), bracketed(pages[0].shape())),
                     "the pages of a TIFF are the slices of one volume");
       }
-      require_memory(2 * page.visit([](auto values) { return static_cast<double>(values.size_bytes()); }) *
+      require_memory(page.visit([](auto values) { return static_cast<double>(values.size_bytes()); }) *
                          static_cast<double>(pages.size()),
                      "the volume");
     }
