@@ -1,4 +1,4 @@
-"""Times every library model on its generated sample, at three sizes, and prints two Markdown tables."""
+"""Times every library model on its generated sample, at three sizes, and prints a Markdown table."""
 
 from __future__ import annotations
 
@@ -8,14 +8,15 @@ import os
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import mrfc
 import numpy as np
 from jobs import REPEATS, ROOT, Array, Report, run_once, seconds, time_to
-from rivals import RIVALS, Contest
+from library_table import Figures, PeerRace, Timing, print_head, print_rows, print_summary
+from rivals import RIVALS, Contest, Rival
 
 # The scale of each model's small sample. A hundred times that is about a second's work.
 SCALES = {
@@ -25,8 +26,8 @@ SCALES = {
     "broken-surface": 0.3,
     "contours": 0.1,
     "edges": 0.03,
-    "feature-stereo": 0.1,
-    "flow": 0.1,
+    "feature-stereo": 0.03,
+    "flow": 0.05,
     "gaussian": 10,
     "graph": 30,
     "grouping": 1,
@@ -46,7 +47,7 @@ SCALES = {
     "register": 0.03,
     "restore": 0.2,
     "segment": 0.3,
-    "shading": 0.05,
+    "shading": 0.03,
     "stereo": 0.3,
     "string": 3,
     "surface": 1,
@@ -60,17 +61,6 @@ SCALES = {
 # A model with no inputs has a param `size`, the side of its grid. This is the side at a scale of 1.
 SIDE = 128
 ALL_THREADS = 0
-
-LEGEND = """
-Times are milliseconds of the solve, by the command on one thread, with the default options: until it is within 1% and
-0.1% of the best energy that any run or peer found, and until it ends. `>` marks a run that was stopped. Growth is that
-of the time, and of the solver's memory, since the row before. MB is the peak of the whole process. The columns for C++
-and Python are their times as multiples of the command's, on one thread and on all.
-
-A peer runs until it is within 1% of mrfc's last energy, but libmaxflow makes one cycle of expansion, with its costs
-given, and OpenCV one call. The last column is how many times sooner mrfc had the peer's energy. toulbar2's time is that
-of its process. † marks a peer that minimizes another energy, and whose result is scored by the model's.
-"""
 
 
 @dataclass
@@ -104,9 +94,9 @@ class Case:
 
 
 def repeated(run: Callable[[], float]) -> float:
-    """The least of a few runs' seconds. A long run is not repeated."""
+    """The least of a few runs' seconds, since the first may wait for the system's memory. A long run is made once."""
     times = [run()]
-    while len(times) < REPEATS and sum(times) < 0.15:
+    while len(times) < REPEATS and sum(times) < 1.2:
         times.append(run())
     return min(times)
 
@@ -128,7 +118,10 @@ def by_command(case: Case, threads: int, cap: float) -> Report:
         return seconds(reports[-1])
 
     repeated(run)
-    return min(reports, key=seconds)
+    # A first run may have had to compile a kernel, which takes memory too.
+    if len(reports) == 1 and reports[0]["seconds"]["compile"] > 0.05:
+        run()
+    return {**min(reports, key=seconds), "peak_bytes": reports[-1]["peak_bytes"]}
 
 
 def by_cpp(case: Case, threads: int) -> float:
@@ -147,21 +140,7 @@ def by_python(case: Case, threads: int) -> float:
     return repeated(run)
 
 
-INTERFACES = {"c++": by_cpp, "python": by_python}
-
-
-def figure(value: float) -> str:
-    """Two digits at least."""
-    return "never" if value == math.inf else f"{value:.{0 if value >= 9.95 else 1 if value >= 0.995 else 2}f}"
-
-
-def print_row(cells: Iterable[object]) -> None:
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
-def print_head(*titles: str) -> None:
-    print_row(titles)
-    print("|---" * len(titles) + "|")
+INTERFACES = {"C++": by_cpp, "Python": by_python}
 
 
 def has_ended(report: Report) -> bool:
@@ -173,99 +152,81 @@ def above(energy: float, share: float) -> float:
     return energy + share * abs(energy) + 1e-9
 
 
-class Rows:
-    """The rows of one model, from the smallest size up."""
-
-    def __init__(self, name: str, options: argparse.Namespace) -> None:
-        self.options = options
-        self.rival = RIVALS.get(name) if options.peers else None
-        self.before: Report | None = None
-
-    def print(self, case: Case) -> None:
-        one = by_command(case, 1, self.options.cap)
-        runs = {1: one, ALL_THREADS: by_command(case, ALL_THREADS, self.options.cap)}
-        peer_energy, peer_cells = self.race(case, one)
-        best = min(peer_energy, *(float(run["energy"]) for run in runs.values()))
-        times = [figure(1e3 * time_to(one, above(best, share))) for share in (0.01, 0.001)]
-        times.append((">" * (not has_ended(one))) + figure(1e3 * seconds(one)))
-        threads = f"{seconds(one) / seconds(runs[ALL_THREADS]):.2f}" if has_ended(one) else ""
-        others = [
-            ", ".join(f"{INTERFACES[name](case, count) / seconds(run):.2f}" for count, run in runs.items())
-            if has_ended(one)
-            else ""
-            for name in self.options.interfaces
-        ]
-        megabytes = one["peak_bytes"] // 10**6
-        print_row([case.name, case.shape(), *times, self.growth(one), threads, *others, megabytes, *peer_cells])
-        self.before = one
-
-    def growth(self, run: Report) -> str:
-        before = self.before
-        if not before or not has_ended(run):
-            return ""
-        memory = f", {figure(run['solver_bytes'] / before['solver_bytes'])}" if before["solver_bytes"] else ""
-        return figure(seconds(run) / seconds(before)) + memory
-
-    def race(self, case: Case, own: Report) -> tuple[float, list[str]]:
-        """The peer's energy and its cells. A peer that would outlast the cap at the next size is dropped."""
-        rival, cap = self.rival, self.options.cap
-        if not rival:
-            return math.inf, ["", "", ""]
-        energy, taken = rival.run(Contest(mrfc.load(case.name), case.inputs(), above(own["energy"], 0.01), cap))
-        if 10 * taken > cap:
-            self.rival = None
-        mark, taken = (">", cap) if taken == math.inf else ("", taken)
-        ours = time_to(own, above(energy, 1e-6))
-        return energy, [
-            rival.name,
-            mark + figure(1e3 * taken),
-            mark + figure(taken / ours if ours < math.inf else ours),
-        ]
+def race(rival: Rival, case: Case, own: Report, cap: float) -> PeerRace:
+    energy, taken = rival.run(Contest(mrfc.load(case.name), case.inputs(), above(own["energy"], 0.01), cap))
+    return PeerRace(rival.name, energy, min(taken, cap), taken < math.inf, time_to(own, above(energy, 1e-6)))
 
 
-def start_up(case: Case) -> tuple[float, float]:
-    """The seconds of compiling while the cache is empty, and those of a whole process after that."""
-    cold = run_once(case.command())["seconds"]["compile"]
+def time_case(case: Case, size: int, rival: Rival | None, options: argparse.Namespace) -> Timing:
+    one = by_command(case, 1, options.cap)
+    # A run that was stopped has no time to compare with.
+    runs = {1: one, ALL_THREADS: by_command(case, ALL_THREADS, options.cap)} if has_ended(one) else {1: one}
+    peer = race(rival, case, one, options.cap) if rival else None
+    best = min(one["energy"], peer.energy if peer and peer.has_ended else math.inf)
+    hosts = {
+        name: max(INTERFACES[name](case, threads) / seconds(run) for threads, run in runs.items())
+        for name in (options.interfaces if has_ended(one) else ())
+    }
+    return Timing(
+        size=size,
+        shape=case.shape(),
+        to_percent=time_to(one, above(best, 0.01)),
+        to_permille=time_to(one, above(best, 0.001)),
+        to_end=seconds(one),
+        on_all_threads=seconds(runs[ALL_THREADS]) if has_ended(one) else None,
+        hosts=hosts,
+        peak_bytes=one["peak_bytes"],
+        peer=peer,
+    )
+
+
+def time_model(name: str, folder: Path, options: argparse.Namespace) -> Figures:
+    tiny = Case.write(name, min(SCALES[name], 1) / 10, folder / "tiny")
+
+    def cold() -> float:
+        os.environ["MRFC_CACHE_DIR"] = tempfile.mkdtemp(dir=folder)
+        return float(run_once(tiny.command())["seconds"]["compile"])
 
     def warm() -> float:
         start = time.perf_counter()
-        subprocess.check_output(case.command("--iterations", 1))
+        subprocess.check_output(tiny.command())
         return time.perf_counter() - start
 
-    return cold, repeated(warm)
+    is_grid = not {"LP1", "LP2"}.isdisjoint(mrfc.load(name).classes)
+    figures = Figures(name, is_grid, min(cold(), cold()), repeated(warm), run_once(tiny.command())["peak_bytes"], [])
+    rival = RIVALS.get(name) if options.peers else None
+    for size in sorted(set(options.sizes)):
+        timing = time_case(Case.write(name, size * SCALES[name], folder / str(size)), size, rival, options)
+        figures.timings.append(timing)
+        # A peer that would outlast the cap at the next size is dropped.
+        if timing.peer and 10 * timing.peer.seconds > options.cap:
+            rival = None
+    return figures
 
 
 def parse_options() -> argparse.Namespace:
     names = mrfc.library_names()
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--models", nargs="+", choices=names, default=names, metavar="NAME")
-    parser.add_argument("--sizes", nargs="*", type=int, default=[1, 10, 100], help="as multiples of the small one")
+    parser.add_argument("--sizes", nargs="+", type=int, default=[1, 10, 100], help="as multiples of the small one")
     parser.add_argument(
         "--interfaces", nargs="*", choices=INTERFACES, default=INTERFACES, help="to compare with the command"
     )
     parser.add_argument("--peers", action=argparse.BooleanOptionalAction, default=True)
-    parser.add_argument("--cap", type=float, default=3, metavar="SECONDS", help="when a run is stopped (default 3)")
+    parser.add_argument("--each-size", action="store_true", help="print a row for each size")
+    parser.add_argument("--cap", type=float, default=5, metavar="SECONDS", help="when a run is stopped (default 5)")
     return parser.parse_args()
 
 
 def main() -> None:
     options = parse_options()
-    hosts = [name.title() for name in options.interfaces]
-    threads = f"{len(os.sched_getaffinity(0))} threads"
-    print_head("model", "input", "1%", "0.1%", "end", "growth", threads, *hosts, "MB", "peer", "its time", "sooner")
-    starts = {}
+    print_head(options.interfaces)
+    table = []
     for name in options.models:
-        with tempfile.TemporaryDirectory() as text:
-            folder = Path(text)
-            os.environ["MRFC_CACHE_DIR"] = str(folder / "cache")
-            starts[name] = start_up(Case.write(name, min(SCALES[name], 0.1), folder / "tiny"))
-            rows = Rows(name, options)
-            for size in sorted(set(options.sizes)):
-                rows.print(Case.write(name, size * SCALES[name], folder / str(size)))
-    print(LEGEND)
-    print_head("model", "compiling, with an empty cache", "a whole warm process, for one iteration on a tiny input")
-    for name, times in starts.items():
-        print_row([name, *(figure(1e3 * taken) for taken in times)])
+        with tempfile.TemporaryDirectory() as folder:
+            table.append(time_model(name, Path(folder), options))
+        print_rows(table[-1], options.interfaces, options.each_size)
+    print_summary(table)
 
 
 if __name__ == "__main__":
