@@ -128,8 +128,6 @@ class PoseSearch {
         start_(start),
         telling_(evidence_.size(), evidence_.telling_option(start)) {}
 
-  const Evidence& evidence() const { return evidence_; }
-
   std::vector<Pose> find(bool wants_several) {
     std::vector<Pose> found{evidence_.judge(start_)};
     Vector reached = found[0].costs;
@@ -232,6 +230,17 @@ const CliqueList* find_evidence(const Description& model, const std::vector<Cliq
   return longest;
 }
 
+/// Enough of the cliques, drawn at random, to show any pose that explains a fair share of them.
+CliqueList sample_of(const CliqueList& list, std::uint64_t seed) {
+  constexpr int enough = 1500;
+  CliqueList sample{list.term, list.width, list.arity};
+  Random random(seed);
+  for (int k = 0; k < list.size(); ++k) {
+    if (random.below(list.size() - k) < enough - sample.size()) sample.append(list, k);
+  }
+  return sample;
+}
+
 /// Gives a site the pose, and the discrete labels of its evidence that go with it.
 void adopt(const Description& model, const CliqueList& list, const Pose& pose, const std::vector<bool>& adopts,
            int field, Labeling& point) {
@@ -260,15 +269,17 @@ void search_poses(const Problem& problem, Labeling& point, int field, const Moni
   const Vector& values = point[field].values;
   const std::int64_t size = element_count(model.fields[field].label_shape);
   const std::int64_t sites = std::ssize(values) / size;
-  PoseSearch search(problem, *list, field, {values.begin(), values.begin() + size}, monitor);
-  std::vector<Pose> poses = search.find(sites > 1);
+  const CliqueList sample = sample_of(*list, monitor.options().seed.value_or(0));
+  std::vector<Pose> poses =
+      PoseSearch(problem, sample, field, {values.begin(), values.begin() + size}, monitor).find(sites > 1);
+  Evidence evidence(problem, *list, field);
+  for (Pose& pose : poses) pose = evidence.judge(pose.matrix);
   // The first one found explains the most, so it takes the ties. The start comes last.
   std::rotate(poses.begin(), poses.begin() + 1, poses.end());
   Vector least(sites, INFINITY);
   for (const Pose& pose : poses) {
     Vector costs(sites);
-    for (int k = 0; k < search.evidence().size(); ++k)
-      costs[std::max(search.evidence().site_of(k), 0)] += pose.costs[k];
+    for (int k = 0; k < evidence.size(); ++k) costs[std::max(evidence.site_of(k), 0)] += pose.costs[k];
     std::vector<bool> is_better(sites);
     for (std::int64_t site = 0; site < sites; ++site) {
       is_better[site] = costs[site] < least[site];
