@@ -161,14 +161,17 @@ std::vector<std::string> foresee_plan(const Description& model, const Foresight&
             exact};
   if (foresight.is_conditioned)
     steps.emplace_back("one solve for each value of the global labels, so that the grid keeps its speed");
-  if (is_binary && is_pairwise && foresight.is_submodular) {
+  const bool is_cut = is_binary && is_pairwise && foresight.is_submodular;
+  const bool is_on_grid = is_cut ? !grid_obstacle(model, GridSolver::cut) : !obstacle;
+  const SitesDescription& sites = model.sites[model.fields[0].sites];
+  const bool is_image = sites.kind != SitesDescription::Kind::cliques && sites.width == 2;
+  if (is_pairwise && !is_on_grid && !is_image) steps.emplace_back("dp, which is exact, if the graph has no cycle");
+  if (is_cut) {
     steps.push_back(fmt::format("cut: a minimum cut on {}, which is exact, since the energy is binary and submodular",
-                                grid_obstacle(model, GridSolver::cut) ? "a graph" : "the grid"));
+                                is_on_grid ? "the grid" : "a graph"));
     if (foresight.is_uniform) return steps;
     steps.back() += " while no weight is negative";
   } else if (obstacle) {
-    if (is_pairwise && model.sites[model.fields[0].sites].width != 2)
-      steps.emplace_back("dp, which is exact, if the graph has no cycle");
     if (is_binary || foresight.is_submodular || !foresight.are_tables_known)
       steps.emplace_back("cut, which is exact, if the energy is submodular");
     if (is_binary && is_pairwise) steps.emplace_back("qpbo: roof duality, since the energy is binary");

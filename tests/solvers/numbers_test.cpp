@@ -96,6 +96,25 @@ potentials:
   }
 }
 
+TEST_CASE("continuous labels that a huge weight pins leave the rest as low as a large one does") {
+  const Model model = load_text("pinned.yaml", R"yaml(
+inputs: {costs: "real[H, W, L]", weight: "real[1]"}
+sites: {pixels: {grid: [H, W]}}
+labels: {f: {over: pixels, interval: [-inf, inf]}}
+neighborhoods: {n4: {over: pixels, connectivity: 4}}
+potentials:
+  own: {over: p in pixels, prior: "square(f[p] - costs[p, 0])"}
+  pin: {over: p in pixels, when: "(7 * p.y + p.x) % 31 == 0", prior: "weight[0] * square(f[p] - 5)"}
+  pair: {over: "p, q in n4", prior: "3 * square(f[p] - f[q])"}
+)yaml")
+                          .value();
+  const auto energy = [&](double weight) {
+    const Arrays inputs{{"costs", make_inputs(70, 70, 1, 1, 0).at("costs")}, {"weight", reals({1}, {weight})}};
+    return model.solve(inputs).value().summary.energy.total;
+  };
+  CHECK(energy(1e15) == doctest::Approx(energy(1e8)).epsilon(1e-6));
+}
+
 TEST_CASE("one row, one column, one pixel, one label and an empty mask work with every solver") {
   for (const char* spec : {grid_spec, matching_spec}) {
     const Model model = load_text("degenerate.yaml", spec).value();

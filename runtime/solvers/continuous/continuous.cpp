@@ -131,7 +131,9 @@ class ContinuousRun {
     for (int round = 0; round < most_rounds && !monitor_->done(); ++round) {
       const double before = energy_;
       descend();
-      if (is_relaxation_exact_ || !(before - energy_ > 1e-6 * std::abs(energy_))) break;
+      // A descent judges its gains by where it began, and huge weights at the start make all the later ones look small.
+      const bool has_plunged = round == 0 && before - energy_ > 1e9 * std::abs(energy_);
+      if (is_relaxation_exact_ ? !has_plunged : !(before - energy_ > 1e-6 * std::abs(energy_))) break;
     }
     monitor_->log_memory(landscape_->bytes());
     landscape_.reset();
@@ -197,7 +199,8 @@ class ContinuousRun {
         Labeling fused = value < least ? point_ : best;
         // Two local minima differ a little everywhere, and most sites would only slow the cut.
         constexpr double negligible_share = 0.1;
-        if (fuse_labelings(*problem_, sites, value < least ? best : point_, fused, *monitor_, negligible_share)) go_to(fused);
+        if (fuse_labelings(*problem_, sites, value < least ? best : point_, fused, *monitor_, negligible_share))
+          go_to(fused);
         value = landscape_->value();
       }
       if (value >= least) continue;
