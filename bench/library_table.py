@@ -65,7 +65,8 @@ class Figures(NamedTuple):
 
     def growths(self) -> dict[int, tuple[float, float]]:
         """By size: the ratios of time and of memory to the size before. Memory counts from that of a tiny run."""
-        least_bytes = 2e6
+        # Less than this is lost among the process's own pages.
+        least_bytes = 8e6
         return {
             large.size: (
                 large.to_end / small.to_end,
