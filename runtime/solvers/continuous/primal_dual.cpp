@@ -236,7 +236,7 @@ void PrimalDual::balance() {
 
 /// A step moves a label by up to the length, so that has to suit how far the labels will go.
 void PrimalDual::start() {
-  std::copy_n(vector(leading), stride_, vector(labels));
+  for_each_entry(stride_, [from = vector(leading), to = vector(labels)](std::int64_t k) { to[k] = from[k]; });
   // How far each residual is from 0, in the units of the labels, and how far each label is from its center.
   double weights = 0;
   double distances = 0;

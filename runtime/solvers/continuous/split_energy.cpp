@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "runtime/solvers/continuous/stretches.h"
+#include "runtime/support/populate.h"
 
 namespace mrfc {
 namespace {
@@ -26,7 +27,10 @@ class SplitReader {
       : runs_(&runs),
         energy_(&energy),
         unknowns_(energy.planes.unknowns()),
-        own_costs_(4 * unknowns_ * sizeof(double)) {}
+        own_costs_(4 * unknowns_ * sizeof(double)) {
+    // Few costs have an affine part, whose pages then stay untouched.
+    populate(own(curvature), slope * unknowns_ * sizeof(double));
+  }
 
   void read(const RunList::Run& run, const Split& split, const double* outputs) {
     run_ = &run;
@@ -60,7 +64,7 @@ class SplitReader {
   }
 
  private:
-  enum Own { curvature, center, slope, weight };
+  enum Own { curvature, center, weight, slope };
   double* own(Own which) const { return own_costs_.as<double>() + which * unknowns_; }
 
   const double* take() { return std::exchange(next_, next_ + kernel::run_length); }
