@@ -98,7 +98,9 @@ void improve(Workspace& workspace) {
   // Offering one label to many sites makes no sense where only one can have it.
   if (!search.graph().claims.empty() || !search.graph().pair_cliques.empty()) return;
   monitor.log_step("expansion+dp", "expansion moves and exact moves on trees, since " + shortfall(monitor));
-  descend_with_restarts(search, {&Descent::trees, &Descent::expansion});
+  const auto moves = {&Descent::trees, &Descent::expansion};
+  const bool is_thorough = label_total(workspace.problem) <= small_problem || monitor.is_patient();
+  is_thorough ? descend_with_restarts(search, moves) : descend(search, moves, large_gap / 10);
   constexpr double work = 3e8;
   if (monitor.done() || search.graph().sweep_work() > work / 100) return;
   monitor.log_step("fusion", "fusion moves with annealed proposals, since " + shortfall(monitor));

@@ -9,19 +9,21 @@ namespace mrfc {
 
 namespace {
 
-void descend(Descent& descent, Monitor& monitor, std::initializer_list<Move> moves) {
+void descend(Descent& descent, Monitor& monitor, std::initializer_list<Move> moves, double least_gain = 0) {
   std::vector<Move> useful = moves;
   while (!useful.empty() && !monitor.done()) {
+    const double before = monitor.energy();
     std::erase_if(useful, [&](Move move) { return !(descent.*move)(); });
     monitor.end_iteration();
+    if (before < INFINITY && relative_gap(before, monitor.energy()) < least_gain) return;
   }
 }
 
 }  // namespace
 
-void descend(Search& search, std::initializer_list<Move> moves) {
+void descend(Search& search, std::initializer_list<Move> moves, double least_gain) {
   Descent descent(search, search.start());
-  descend(descent, search.monitor(), moves);
+  descend(descent, search.monitor(), moves, least_gain);
 }
 
 void descend_with_restarts(Search& search, std::initializer_list<Move> moves) {

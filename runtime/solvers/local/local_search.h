@@ -10,8 +10,9 @@ namespace mrfc {
 
 using Move = bool (Descent::*)();
 
-/// Makes rounds of these moves, and drops each kind once it fails to gain.
-void descend(Search& search, std::initializer_list<Move> moves);
+/// Makes rounds of these moves, and drops each kind once it fails to gain. It also ends after a round that gains less
+/// than `least_gain` of the energy.
+void descend(Search& search, std::initializer_list<Move> moves, double least_gain = 0);
 
 /// Where it takes little time, descends from uniform labelings too, and fuses the results.
 void descend_with_restarts(Search& search, std::initializer_list<Move> moves);
