@@ -5,6 +5,11 @@
 #include "runtime/model/energy.h"
 
 namespace mrfc {
+namespace {
+
+constexpr double default_gap = 1e-4;
+
+}  // namespace
 
 const char* to_string(StopReason reason) {
   constexpr const char* names[] = {"optimal", "gap", "target", "stalled", "iterations", "time_limit", "cancelled"};
@@ -19,6 +24,9 @@ double relative_gap(double energy, double lower_bound) {
 
 Monitor::Monitor(const Problem& problem, const SolveOptions& options, std::function<double()> clock)
     : problem_(&problem), options_(&options), clock_(std::move(clock)) {}
+
+Monitor::Monitor(const Monitor& outer, const SolveOptions& options)
+    : problem_(outer.problem_), options_(&options), clock_(outer.clock_), outer_(&outer) {}
 
 double Monitor::offer(Labeling labeling) {
   Energy energy = evaluate_energy(*problem_, labeling);
@@ -48,8 +56,11 @@ void Monitor::abandon_setup_if_late() const {
     throw Abandoned();
 }
 
+bool Monitor::is_close_enough() const {
+  return !options_->gap && !is_patient() && relative_gap(energy(), bound_) < 2 * default_gap;
+}
+
 std::optional<StopReason> Monitor::reached(double energy) const {
-  constexpr double default_gap = 1e-4;
   if (energy <= proof_level_) return StopReason::optimal;
   if (options_->target && energy <= *options_->target) return StopReason::target;
   if (relative_gap(energy, bound_) <= options_->gap.value_or(has_target() ? 0 : default_gap)) return StopReason::gap;

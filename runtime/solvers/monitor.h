@@ -20,6 +20,8 @@ class Monitor {
  public:
   /// `clock` gives the seconds spent solving so far.
   Monitor(const Problem& problem, const SolveOptions& options, std::function<double()> clock);
+  /// For a step within another run. It counts as cancelled once that is out of time.
+  Monitor(const Monitor& outer, const SolveOptions& options);
 
   /// Evaluates a labeling, keeps it if it is the best so far, and returns its energy.
   double offer(Labeling labeling);
@@ -40,6 +42,8 @@ class Monitor {
   bool has_target() const { return options_->target.has_value(); }
   /// Whether the caller has said when to stop, so that a search may go on for longer without a gain.
   bool is_patient() const { return has_target() || options_->time_limit; }
+  /// Whether the caller has left it open when to stop, and the gap is under twice the default.
+  bool is_close_enough() const;
 
   /// Whether a labeling of this energy would end the run.
   bool satisfies(double energy) const { return reached(energy).has_value(); }
@@ -58,7 +62,9 @@ class Monitor {
   Summary summary() const;
 
  private:
-  bool is_cancelled() const { return cancelled_ || (options_->cancel && *options_->cancel); }
+  bool is_cancelled() const {
+    return cancelled_ || (options_->cancel && *options_->cancel) || (outer_ && outer_->out_of_time());
+  }
   std::optional<StopReason> reached(double energy) const;
   std::optional<StopReason> stop_reason() const;
   Progress progress() const;
@@ -66,6 +72,7 @@ class Monitor {
   const Problem* problem_;
   const SolveOptions* options_;
   std::function<double()> clock_;
+  const Monitor* outer_ = nullptr;
   std::optional<Labeling> best_;
   Energy best_energy_{.total = INFINITY};
   double expected_ = INFINITY;

@@ -141,6 +141,9 @@ void run_discrete_planner(Workspace& workspace) {
     workspace.flush();
   };
   within_memory(bound_and_solve);
+  // Where messages on the grid did not think a gap worth wider numbers, it is not worth a graph either.
+  const bool is_on_grid = workspace.conditioned || !grid_obstacle(workspace.problem.model());
+  if (is_on_grid && monitor.is_close_enough()) return;
   const bool is_worth_more = label_total(workspace.problem) <= small_problem || monitor.has_target() ||
                              relative_gap(monitor.energy(), monitor.bound()) > large_gap;
   if (!monitor.done() && is_worth_more) within_memory(improve);

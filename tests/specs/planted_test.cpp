@@ -47,6 +47,14 @@ TEST_CASE("occlusions are found along with the disparities") {
   CHECK(solved.overlap(-1) > 0.9);
 }
 
+TEST_CASE("a grid whose gap is down to its rounding is not solved again on a graph") {
+  for (const auto& [name, scale] : {std::pair("unsupervised", 0.03), {"restore", 0.2}}) {
+    const mrfc::Summary summary = mrfc::load(name).value().solve(samples::make(name, scale).inputs).value().summary;
+    CHECK(summary.solver == "trws");
+    CHECK(mrfc::relative_gap(summary.energy.total, summary.lower_bound.value()) < 2e-4);
+  }
+}
+
 TEST_CASE("edges are found") {
   for (const std::string name : {"edges", "contours"}) {
     INFO(name);

@@ -131,9 +131,7 @@ class ContinuousRun {
     for (int round = 0; round < most_rounds && !monitor_->done(); ++round) {
       const double before = energy_;
       descend();
-      // A descent judges its gains by where it began, and huge weights at the start make all the later ones look small.
-      const bool has_plunged = round == 0 && before - energy_ > 1e9 * std::abs(energy_);
-      if (is_relaxation_exact_ ? !has_plunged : !(before - energy_ > 1e-6 * std::abs(energy_))) break;
+      if (is_relaxation_exact_ || !(before - energy_ > 1e-6 * std::abs(energy_))) break;
     }
     monitor_->log_memory(landscape_->bytes());
     landscape_.reset();
@@ -145,12 +143,15 @@ class ContinuousRun {
   /// Gives the discrete labels their best values for the continuous ones, and offers the result.
   void settle_discrete() {
     if (!is_relaxation_exact_) {
-      SolveOptions options{.seed = monitor_->options().seed};
-      options.on_progress = [&](const Progress&) { return !monitor_->out_of_time(); };
-      Monitor monitor(*problem_, options, [] { return 0.0; });
+      const SolveOptions options{.seed = monitor_->options().seed};
+      Monitor monitor(*monitor_, options);
       monitor.offer(point_);
       Workspace discrete(*problem_, monitor, workspace_->compiler);
-      run_discrete_planner(discrete);
+      try {
+        run_discrete_planner(discrete);
+      } catch (const Abandoned&) {
+        discrete.flush();
+      }
       for (std::size_t field = 0; field < point_.size(); ++field)
         point_[field].indices = monitor.best().value()[field].indices;
     } else if (has_discrete_field(*model_)) {
@@ -254,6 +255,11 @@ class ContinuousRun {
       const double least_gain = is_rugged ? 1e-5 : easing.rounding > 0 ? 1e-6 : 1e-9;
       descend_eased(easing, {.steps = easing.rounding > 0 ? 200 : 1000, .least_gain = least_gain});
       settle_discrete();
+      // A descent judges its gains by where it began, and huge weights at the start make all later ones look small.
+      if (before - energy_ > 1e9 * std::abs(energy_) && !monitor_->done()) {
+        descend_eased(easing, {.steps = 2, .least_gain = least_gain});
+        settle_discrete();
+      }
       if (easing.rounding == 0 ||
           (stage > 0 && std::abs(before - energy_) < (is_rugged ? 1e-3 : 3e-5) * std::abs(energy_)))
         return;

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "runtime/solvers/continuous/stretches.h"
-#include "runtime/support/populate.h"
 
 namespace mrfc {
 namespace {
@@ -76,21 +75,6 @@ double search_line(Landscape& landscape, const Labeling& from, const Vector& up,
 }
 
 }  // namespace
-
-double dot(const Vector& a, const Vector& b) {
-  return over_stretches(std::ssize(a),
-                        [&](std::int64_t first, std::int64_t count) { return dot(&a[first], &b[first], count); });
-}
-
-void copy(const Vector& from, Vector& to) {
-  resize_populated(to, from.size());
-  for_each_entry(std::ssize(from), [to = to.data(), from = from.data()](std::int64_t k) { to[k] = from[k]; });
-}
-
-void copy_values(const Labeling& from, Labeling& to) {
-  to.resize(from.size());
-  for (std::size_t field = 0; field < from.size(); ++field) copy(from[field].values, to[field].values);
-}
 
 struct Minimizer::Memory {
   History history;

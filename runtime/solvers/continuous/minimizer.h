@@ -1,6 +1,6 @@
 // Local descent: L-BFGS within the bounds, on top of the damped Gauss-Newton matrix.
 //
-// A quadratic takes one step, and a robust function gets reweighted least squares. What the matrix misses of the
+// A quadratic takes a step or two, and a robust function gets reweighted least squares. What the matrix misses of the
 // curvature, which for some energies is all of it, L-BFGS learns.
 #pragma once
 

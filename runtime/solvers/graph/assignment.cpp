@@ -32,8 +32,7 @@ class Assigner {
   };
 
   double priced(int variable, int label) const {
-    const int slot = graph_->claim(variable, label);
-    return costs_[graph_->unary_start[variable] + label] + (slot == none ? 0 : result_.prices[slot]);
+    return costs_[graph_->unary_start[variable] + label] + graph_->price(result_.prices, variable, label);
   }
 
   /// Dijkstra's search over the taken slots, until a label that displaces no one is nearer than all that are left.
@@ -93,8 +92,7 @@ void center_prices(const FactorGraph& graph, std::span<const double> costs, Assi
   constexpr double part = 0.25;
   for (int variable = 0; variable < graph.variable_count(); ++variable) {
     const auto priced = [&](int label) {
-      const int slot = graph.claim(variable, label);
-      return costs[graph.unary_start[variable] + label] + (slot == none ? 0 : assignment.prices[slot]);
+      return costs[graph.unary_start[variable] + label] + graph.price(assignment.prices, variable, label);
     };
     const int own = assignment.labels[variable];
     if (graph.claim(variable, own) == none) continue;

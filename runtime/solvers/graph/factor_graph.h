@@ -82,6 +82,11 @@ struct FactorGraph {
   /// Whether no cost is left to a kernel, so that none is negative and none that is finite nears the penalty.
   bool is_tabulated() const { return cliques.empty() && pair_cliques.empty(); }
   int claim(int variable, int label) const { return claims.empty() ? none : claims[unary_start[variable] + label]; }
+  /// What a label pays for its slot, where `prices` has one for each.
+  double price(std::span<const double> prices, int variable, int label) const {
+    const int slot = claim(variable, label);
+    return slot == none ? 0 : prices[slot];
+  }
   int position(int variable, int label) const {
     return positions.empty() ? label : positions[unary_start[variable] + label];
   }

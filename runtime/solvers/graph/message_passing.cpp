@@ -142,9 +142,8 @@ class MessagePasser {
     for (const int variable : order_.variables) {
       double least = INFINITY;
       for (int label = 0; label < graph_->label_count(variable); ++label) {
-        const int slot = graph_->claim(variable, label);
-        least = std::min(
-            least, retained_[graph_->unary_start[variable] + label] + (slot == none ? 0 : assignment.prices[slot]));
+        least = std::min(least, retained_[graph_->unary_start[variable] + label] +
+                                    graph_->price(assignment.prices, variable, label));
       }
       share += least;
       magnitude_ += 4 * std::abs(least);
@@ -157,11 +156,6 @@ class MessagePasser {
     assigned_ = std::move(assignment.labels);
     branches_.decode(assigned_);
     return static_cast<double>(share);
-  }
-
-  double price(int variable, std::size_t label) const {
-    const int slot = graph_->claim(variable, static_cast<int>(label));
-    return slot == none ? 0 : prices_[slot];
   }
 
   Tally pass_part(int part, bool forward) {
@@ -205,7 +199,7 @@ class MessagePasser {
     assign<Count>(belief, count, [unary = &branches_.unary()[start], ceiling = ceiling_]<class V>(int label, V zero) {
       return kernel::lane_min(at<V>(unary, label), zero + ceiling);
     });
-    for (int label = 0; label < count && is_priced; ++label) belief[label] += price(variable, label);
+    for (int label = 0; label < count && is_priced; ++label) belief[label] += graph_->price(prices_, variable, label);
 
     const std::span ports = factors_.ports_at(turn);
     std::size_t received = incoming.size();
@@ -236,7 +230,7 @@ class MessagePasser {
         kind_ == Messages::plain ? 1 : spread / static_cast<double>(std::max<std::size_t>({received, sent, 1}));
     const double left = kind_ == Messages::plain ? 1 : 1 - share * static_cast<double>(sent);
     for (int label = 0; label < count && is_priced; ++label)
-      retained_[start + label] = left * belief[label] - price(variable, label);
+      retained_[start + label] = left * belief[label] - graph_->price(prices_, variable, label);
     for (const FactorMessages::Port port : ports) {
       if (kind_ == Messages::plain || has_next(port, forward)) factors_.lend(port, share, belief);
     }
