@@ -121,7 +121,8 @@ def by_command(case: Case, threads: int, cap: float) -> Report:
     # A first run may have had to compile a kernel, which takes memory too.
     if len(reports) == 1 and reports[0]["seconds"]["compile"] > 0.05:
         run()
-    return {**min(reports, key=seconds), "peak_bytes": reports[-1]["peak_bytes"]}
+    fastest = min(reports, key=seconds)
+    return {**fastest, "peak_bytes": reports[-1]["peak_bytes"]}
 
 
 def by_cpp(case: Case, threads: int) -> float:
