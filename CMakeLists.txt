@@ -6,6 +6,7 @@ option(MRFC_PYTHON "Build the Python package into python/ of the build folder" $
 option(MRFC_INSTALL "Install the command, the libraries and their headers" ON)
 option(MRFC_PRECOMPILE "Precompile the standard headers, which builds sooner but hides a missing include" OFF)
 set(MRFC_SANITIZE "" CACHE STRING "Build with Clang's sanitizers: address (with undefined behavior) or thread")
+set(MRFC_TEST_CACHE ${PROJECT_BINARY_DIR}/kernel-cache CACHE PATH "The tests' kernel cache, which builds may share")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -72,7 +73,7 @@ if(MRFC_TESTS AND MRFC_PYTHON)
     list(REMOVE_ITEM folders install)
   endif()
   set(environment MRFC_BUILD_DIR=${PROJECT_BINARY_DIR} PYTHONPATH=${PROJECT_BINARY_DIR}/python
-    MRFC_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache ${python_environment})
+    MRFC_CACHE_DIR=${MRFC_TEST_CACHE} ${python_environment})
   foreach(folder ${folders})
     add_test(NAME ${folder} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
       COMMAND ${Python_EXECUTABLE} -m pytest -q -p no:cacheprovider tests/${folder})

@@ -2,8 +2,8 @@
 if(MRFC_SANITIZE STREQUAL "address")
   # The checks of types cannot see into generated code. Those of every pointer would double the time to build, and a
   # bad access stops the program without them.
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize=function,vptr,null,alignment,object-size
-    -fno-sanitize-recover=all -fsanitize-address-outline-instrumentation -D_GLIBCXX_ASSERTIONS)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS
+    -fno-sanitize=function,vptr,null,alignment,object-size,pointer-overflow)
   # Python is not built with them, so it loads their library first, and after it the one that throws exceptions.
   add_link_options(-fsanitize=address,undefined -shared-libsan)
   execute_process(COMMAND ${CMAKE_CXX_COMPILER} --print-file-name=libclang_rt.asan-${CMAKE_SYSTEM_PROCESSOR}.so
@@ -17,7 +17,8 @@ elseif(MRFC_SANITIZE STREQUAL "thread")
 else()
   message(FATAL_ERROR "MRFC_SANITIZE is address or thread, not ${MRFC_SANITIZE}")
 endif()
-add_compile_options(-gline-tables-only)
+# Checked loops do not vectorize, even where a pragma asks for it.
+add_compile_options(-gline-tables-only -Wno-pass-failed)
 
 # Optimizes only where the time goes, and lets the fuzzers see which branches the parsers take.
 function(tune_sanitized_targets)

@@ -28,7 +28,7 @@ foreach(folder ${folders})
   add_test(NAME ${folder} COMMAND mrfc_tests --source-file=*/tests/${folder}/*
     $<$<BOOL:${MRFC_SANITIZE}>:--test-suite-exclude=capped> COMMAND_EXPAND_LISTS)
   set_tests_properties(${folder} PROPERTIES
-    ENVIRONMENT MRFC_CACHE_DIR=${PROJECT_BINARY_DIR}/kernel-cache
+    ENVIRONMENT MRFC_CACHE_DIR=${MRFC_TEST_CACHE}
     FAIL_REGULAR_EXPRESSION "test cases: +0 ")
 endforeach()
 
