@@ -1,4 +1,4 @@
-// Limits on a spec, far above real use. Past them it is refused at once. docs/language.md lists them.
+// Limits on a spec, far above real use. Past them it is refused at once. docs/limits.md lists them.
 #pragma once
 
 #include <cstddef>
