@@ -15,6 +15,7 @@ target_link_libraries(mrfc_tests PRIVATE mrfc mrfc_samples doctest::doctest fmt:
 target_compile_options(mrfc_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_compile_definitions(mrfc_tests PRIVATE
   DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+  $<$<BOOL:${MRFC_SANITIZE}>:MRFC_SANITIZED>
   MRFC_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
   MRFC_PROGRAM="$<TARGET_FILE:mrfc_cli>"
   MRFC_CXX_COMPILER="${CMAKE_CXX_COMPILER}")

@@ -10,7 +10,11 @@
 namespace mrfc::test {
 namespace {
 
+#ifdef MRFC_SANITIZED
+constexpr unsigned seeds = 2;  // each takes about eight times as long
+#else
 constexpr unsigned seeds = 12;
+#endif
 
 bool is_refusal(const Result<Solution>& result) {
   return !result && result.diagnostics()[0].message.find("does not apply") != std::string::npos;
