@@ -249,7 +249,7 @@ class Tabulator {
     for (kernel::Label label{0}; label.index < field.label_count; ++label.index) {
       problem_->function(model_->terms[term].function)
           .evaluate(problem_->data(), {block.cliques, block.stride, &label, 0, block.count},
-                    &costs_[std::int64_t{label.index} * block.count], fault);
+                    costs_.data() + std::int64_t{label.index} * block.count, fault);
     }
     if (fault.raised || !std::ranges::all_of(costs_, [](double cost) { return cost > -INFINITY; })) return false;
     for (int k = 0; k < block.count; ++k) {
