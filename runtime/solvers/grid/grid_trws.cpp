@@ -22,12 +22,18 @@ class GridRun {
       : costs_(&costs), pyramid_(&pyramid), monitor_(&monitor) {}
 
   Ending run() {
-    rush();
-    if (may_be_bold()) explore();
+    // Narrower numbers may have left only the bound to be sharpened.
+    if (monitor_->done() || relative_gap(monitor_->energy(), monitor_->bound()) > 1e-3) {
+      rush();
+      if (may_be_bold()) explore();
+    } else {
+      descend(3, 0);
+      iterate(0);
+    }
     prove();
     offer();
-    // Wider numbers start afresh at half the speed, which a gap of twice the default is not worth.
-    const bool is_close = !is_asked_for_more() && relative_gap(monitor_->energy(), bound_) < 2e-4;
+    // Wider numbers start afresh at half the speed. After a long run, a gap of twice the default is not worth that.
+    const bool is_close = !is_asked_for_more() && iterations_ > 48 && relative_gap(monitor_->energy(), bound_) < 2e-4;
     return is_too_coarse() && !monitor_->done() && !is_close ? Ending::too_coarse : Ending::finished;
   }
 
