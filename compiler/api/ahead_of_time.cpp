@@ -15,7 +15,6 @@
 #include "compiler/plan/globals.h"
 #include "runtime/solvers/grid/grid_stencil.h"
 #include "runtime/support/error.h"
-#include "runtime/support/memory.h"
 #include "runtime/support/text.h"
 
 namespace mrfc {
@@ -105,8 +104,7 @@ const CompiledModel& {5}() {{
       for (const Axis& axis : state_->inputs[index].axes)
         shape.push_back(axis.dimension.empty() ? axis.size : trial.sizes.at(axis.dimension));
       Array array = Array::zeros(elements_[index], shape);
-      // Only an input of one axis is read whole while the spec is compiled.
-      if (trial.has_ones && shape.size() == 1)
+      if (trial.has_ones)
         array = array.visit(
             [&]<class T>(std::span<const T> values) { return Array(shape, std::vector<T>(values.size(), 1)); });
       data.inputs.emplace_back(array);
@@ -198,6 +196,9 @@ const CompiledModel& {5}() {{
     if (!std::isfinite(value) || !is_same(with(sign * 0.001), &as_real) ||
         !is_same(with(2 * value + sign * 1000000.5), &as_real))
       return;
+    // Only a continuous model holds an open param to its sign, so another's must allow any, as a temperature does not.
+    const auto allows = [&](double number) { return bool(capture([&] { return write(with(number), true); })); };
+    if (state_->discrete_fields == state_->field_names && !(allows(0) && allows(-sign))) return;
     base_ = as_real;
     open_params_.push_back(name);
   }

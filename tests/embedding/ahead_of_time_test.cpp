@@ -62,5 +62,17 @@ TEST_CASE("what was fixed ahead of time is refused with its cause") {
   check_contains(error_of(load("stereo").value().emit_ahead_of_time({"a(); //"})), "cannot be the name");
 }
 
+TEST_CASE("nothing that the compiler goes by is left open") {
+  const auto emit = [](const std::string& field, const std::string& more) {
+    return load_text("spec.yaml", "params: {T: 2, w: 1}\ninputs: {price: 'real[2, 3]'}\nsites: {s: {count: 4}}\n" +
+                                      ("labels: {f: {over: s, count: 3" + field + "}}\n") + more +
+                                      potential("p in s", "w * f[p]"))
+        .value()
+        .emit_ahead_of_time({"spec"});
+  };
+  check_contains(error_of(emit(", usage_cost: 'price[0]'", "")), "the values of an input");
+  check_contains(emit("", "temperature: T").value(), "open_params = {\"w\"}");
+}
+
 }  // namespace
 }  // namespace mrfc::test
