@@ -110,11 +110,18 @@ void find_observed(const TypedModel& model, const Arrays& given, const std::stri
 }
 
 /// The compiled model, with the numbers of a fresh check of its spec.
-Description with_numbers_of(Description compiled, const Description& fresh) {
-  std::ranges::copy(fresh.params, compiled.params.begin());
+Description with_numbers_of(Description compiled, const Spec& spec, const ParamOverrides& params, const Binding& data) {
+  // A large clique's diagram merges the states that cost the same under the values at hand.
+  const bool has_diagrams =
+      std::ranges::any_of(compiled.terms, [](const TermDescription& term) { return term.diagram.has_value(); });
+  const auto model = has_diagrams ? lower(spec, params, data, Purpose::solve).model : check(spec, params, data);
+  const Description& fresh = model->description;
+  std::copy_n(fresh.params.begin(), model->param_names.size(), compiled.params.begin());
   compiled.arrays = fresh.arrays;
   for (std::size_t field = 0; field < fresh.fields.size(); ++field)
     compiled.fields[field].usage_cost = fresh.fields[field].usage_cost;
+  for (std::size_t term = 0; term < fresh.terms.size(); ++term)
+    compiled.terms[term].diagram = fresh.terms[term].diagram;
   return compiled;
 }
 
@@ -145,18 +152,19 @@ Result<Learned> Model::learn(const std::vector<LabeledExample>& examples, const 
     const LearnMethod method = choose_method(examples, options);
     for (const std::string& name : options.fit) require_known(name, state_->param_names, "param");
     const Fitted fitted(*check(loaded.spec, loaded.params, {}), options.fit);
+    std::vector<Model> models;
     std::deque<Job> jobs;
     std::vector<ExampleSource> sources;
     for (const LabeledExample& example : examples) {
-      ParamOverrides own = loaded.params;
-      for (const auto& [name, param] : example.params) own[name] = param.text;
-      const Binding data = bind_inputs(state_->inputs, example.inputs, MissingInputs::refuse);
+      State& state = *models.emplace_back(with(example.params).value()).state_;
+      const ParamOverrides& own = state.loaded.value().params;
+      const Binding data = bind_inputs(state.inputs, example.inputs, MissingInputs::refuse);
       check(loaded.spec, own, data);
       require_free(loaded.spec, own, data, fitted);
       const ParamOverrides as_reals = fitted.over(own, fitted.start);
-      Job& job = jobs.emplace_back(*state_, example.inputs, Purpose::solve, nullptr, &as_reals);
+      Job& job = jobs.emplace_back(state, example.inputs, Purpose::solve, nullptr, &as_reals);
       const auto describe = [&, own, data](const Theta& theta) {
-        return with_numbers_of(job.description(), check(loaded.spec, fitted.over(own, theta), data)->description);
+        return with_numbers_of(job.description(), loaded.spec, fitted.over(own, theta), data);
       };
       ExampleSource& source = sources.emplace_back(ExampleSource{describe, job.functions(), example.labels});
       if (method == LearnMethod::em) find_observed(*job.typed_model(), example.inputs, options.observed, source);

@@ -10,7 +10,6 @@ from threading import Event
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from . import _native
-from ._errors import usage_error
 from ._results import (
     Evaluation,
     Explanation,
@@ -220,8 +219,6 @@ class Model:
             )
             for own in ([Example()] if examples is None else [Example(*example) for example in examples])
         ]
-        if not all_examples:
-            raise usage_error("there is no example to learn from")
         options = dict(
             fit=fit.replace(",", " ").split() if isinstance(fit, str) else list(fit),
             method=method,

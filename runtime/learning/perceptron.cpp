@@ -88,7 +88,8 @@ void fit_perceptron(Lesson& lesson) {
   lesson.result.first_error = least;
   Steps steps(theta);
   const int most_rounds = lesson.options.iterations.value_or(40);
-  for (int round = 1; lesson.end_iteration(trial.error) && round < most_rounds && least > 0; ++round) {
+  int round = 1;
+  for (; lesson.end_iteration(trial.error) && round < most_rounds && least > 0; ++round) {
     Theta next = theta;
     if (!steps.take(trial.slopes, next)) break;
     try {
@@ -109,6 +110,7 @@ void fit_perceptron(Lesson& lesson) {
       lesson.doubts[k] =
           least == 0 ? "the given labels are the minima already" : "it favors neither the given labels nor the minima";
   }
+  if (round == most_rounds && least > 0 && !lesson.is_stopped()) lesson.result.stop_reason = StopReason::iterations;
 }
 
 }  // namespace mrfc

@@ -166,6 +166,42 @@ potentials:
   CHECK(fitted.last_error == 0);
 }
 
+TEST_CASE("the perceptron weighs a large clique that costs nothing at the start") {
+  const Model model = load_text("four.yaml", R"yaml(
+params: {w: 0}
+inputs: {rows: "int[E, 4]"}
+sites: {s: {count: 4}}
+labels: {f: {over: s, count: 2}}
+neighborhoods: {quads: {over: s, edges: rows}}
+potentials:
+  own: {over: i in s, likelihood: "f[i] * (0.1 if i == 0 else -1)"}
+  all: {over: "a, b, c, d in quads", prior: "w * (not (f[a] == f[b] == f[c] == f[d]))"}
+)yaml")
+                          .value();
+  const LabeledExample example{{{"rows", ints({1, 4}, {0, 1, 2, 3})}}, {{"f", ints({4}, {1, 1, 1, 1})}}};
+  const Learned learned = model.learn({example}, {.fit = {"w"}, .method = LearnMethod::perceptron}).value();
+  CHECK(learned.last_error == 0);
+  CHECK(value_of(learned, 0) >= 0.1);
+}
+
+TEST_CASE("an example's own params decide the shapes of its inputs") {
+  const Model model = load_text("costs.yaml", R"yaml(
+params: {K: 2, w: 1}
+inputs: {costs: "real[N, K]"}
+sites: {s: {count: N}}
+labels: {f: {over: s, count: K}}
+potentials: {own: {over: i in s, likelihood: "w * costs[i, f[i]]"}}
+)yaml")
+                          .value();
+  const auto learn = [&](const Array& costs) {
+    return model.learn({{{{"costs", costs}}, {{"f", ints({3}, {0, 0, 2})}}, {{"K", 3}}}}, {.fit = {"w"}});
+  };
+  // Label 0 is taken twice as often as the two others together.
+  CHECK(value_of(learn(reals({3, 3}, {0, 1, 1, 0, 1, 1, 0, 1, 1})).value(), 0) ==
+        doctest::Approx(std::log(4)).epsilon(1e-3));
+  check_contains(error_of(learn(reals({3, 2}, {0, 1, 0, 1, 0, 1}))), "shape");
+}
+
 TEST_CASE("EM finds the levels, the noise and the smoothness from the image alone") {
   const double levels[] = {60, 110, 170};
   samples::Noise noise;
