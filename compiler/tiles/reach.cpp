@@ -47,8 +47,14 @@ Bounds bounds_of(const std::vector<double>& values) {
 
 class ReachFinder {
  public:
-  ReachFinder(TypedModel& model, const std::vector<Expr>& extents, const std::string& owner, const Location& location)
-      : model_(&model), extents_(&extents), owner_(&owner), location_(&location), reach_(extents.size()) {}
+  ReachFinder(TypedModel& model, const std::vector<Expr>& extents, const Shape& spreads, const std::string& owner,
+              const Location& location)
+      : model_(&model),
+        extents_(&extents),
+        spreads_(&spreads),
+        owner_(&owner),
+        location_(&location),
+        reach_(extents.size()) {}
 
   std::vector<double> find(Expr root) {
     for (const Expr node : ir::nodes_of({root})) known_[node] = visit(node);
@@ -182,7 +188,10 @@ class ReachFinder {
         break;
       case Op::sub:
         if (b.is_plain()) return a.with(a.low - b.high, a.high - b.low);
-        if (a.from == From::site && a.has_origin_of(b)) return Bounds{}.with(a.low - b.high, a.high - b.low);
+        if (a.from == From::site && a.has_origin_of(b)) {
+          const auto spread = static_cast<double>((*spreads_)[a.axis]);
+          return Bounds{}.with(a.low - b.high - spread, a.high - b.low + spread);
+        }
         break;
       case Op::select:
       case Op::pick: return one_of(args);
@@ -247,6 +256,7 @@ class ReachFinder {
 
   TypedModel* model_;
   const std::vector<Expr>* extents_;
+  const Shape* spreads_;
   const std::string* owner_;
   const Location* location_;
   std::vector<double> reach_;
@@ -255,9 +265,9 @@ class ReachFinder {
 
 }  // namespace
 
-std::vector<double> reach_of(TypedModel& model, Expr expr, const std::vector<Expr>& extents, const std::string& owner,
-                             const Location& location) {
-  return ReachFinder(model, extents, owner, location).find(expr);
+std::vector<double> reach_of(TypedModel& model, Expr expr, const std::vector<Expr>& extents, const Shape& spreads,
+                             const std::string& owner, const Location& location) {
+  return ReachFinder(model, extents, spreads, owner, location).find(expr);
 }
 
 Error not_tileable(const Location& location, const std::string& cause, std::string hint) {

@@ -99,12 +99,17 @@ void require_same_parts(const Description& whole, const Description& other) {
 Shape reach_of_model(TypedModel& model) {
   const Description& description = model.description;
   const std::vector<ir::Expr> extents = grid_extents(model);
+  Shape spreads(extents.size());
+  for (std::size_t axis = 0; axis < extents.size(); ++axis) {
+    for (int pairs = 0; pairs < std::ssize(description.neighborhoods); ++pairs)
+      spreads[axis] = std::max(spreads[axis], spread(description, pairs, axis));
+  }
   const auto farthest = [&](const auto& owners, const std::vector<CliqueExpr>& exprs, const char* noun) {
     std::vector<double> most(extents.size());
     for (std::size_t k = 0; k < owners.size(); ++k) {
       if (!exprs[k].expr) continue;
-      const std::vector<double> own =
-          reach_of(model, exprs[k].expr, extents, fmt::format("the {} '{}'", noun, owners[k].name), owners[k].location);
+      const std::vector<double> own = reach_of(model, exprs[k].expr, extents, spreads,
+                                               fmt::format("the {} '{}'", noun, owners[k].name), owners[k].location);
       std::ranges::transform(most, own, most.begin(), [](double a, double b) { return std::max(a, b); });
     }
     return most;
@@ -113,11 +118,8 @@ Shape reach_of_model(TypedModel& model) {
   const std::vector<double> of_wheres = farthest(description.neighborhoods, model.wheres, "neighborhood");
   Shape reach;
   for (std::size_t axis = 0; axis < extents.size(); ++axis) {
-    std::int64_t widest = 0;
-    for (int pairs = 0; pairs < std::ssize(description.neighborhoods); ++pairs)
-      widest = std::max(widest, spread(description, pairs, axis));
     // A cost may read a pair, whose `where` decides if it exists.
-    const double sum = static_cast<double>(widest) + std::ceil(of_costs[axis]) + std::ceil(of_wheres[axis]);
+    const double sum = static_cast<double>(spreads[axis]) + std::ceil(of_costs[axis]) + std::ceil(of_wheres[axis]);
     reach.push_back(static_cast<std::int64_t>(std::min<double>(sum, description.dimensions[extents[axis]->index])));
   }
   return reach;

@@ -9,7 +9,7 @@ RNG = np.random.default_rng(4)
 IMAGE = np.kron(RNG.integers(0, 3, (5, 6)), np.ones((7, 7)))[:33, :41] * 65 + 60 + RNG.normal(0, 25, (33, 41))
 
 
-def spec(cost="0", labels="range: [0, 2]", pairs="connectivity: 4", border="clamp", sites=""):
+def spec(cost="0", labels="range: [0, 2]", pairs="connectivity: 4", border="clamp", sites="", weight="9"):
     return mrfc.load_text(f"""
 inputs:
   image:
@@ -34,7 +34,7 @@ potentials:
     likelihood: abs(image[p] - 60 - 65 * f[p])
   smooth:
     over: p, q in near
-    prior: 9 * (f[p] != f[q])
+    prior: {weight} * (f[p] != f[q])
   tested:
     over: p in pixels
     prior: {cost}
@@ -66,6 +66,7 @@ def test_the_energy_is_that_of_the_whole_and_near_its_minimum(stereo):
         {"cost": "0.01 * sum(image[p + [dy, 3 * f[p]]] for dy in range(-2, 1))", "border": "mirror"},
         {"cost": "0.01 * sample(image, p.y - 1.7 * f[p], p.x + 0.4)", "border": "zero"},
         {"cost": "5 * abs(f[p + [0, -3]] - 2 * f[p] + f[p + [2, 0]])", "pairs": "radius: 2.5"},
+        {"weight": "0.1 * abs(image[q + 3 * (q - p)])"},
         {"cost": "abs(f[p + [-2, 2]] - f[p])", "labels": "range: [0, 2], border: clamp"},
         {"cost": "(p.x == 0 or p.y >= H - 2) * (f[p] + 1) + 0.01 * image[p.y, max(p.x - 4, 1)]"},
     ],
