@@ -102,7 +102,7 @@ void check_sites(Context& context, int index) {
 }
 
 /// The offsets within a distance whose first non-zero entry is positive, in lexicographic order.
-std::vector<Offset> offsets_within(int rank, double squared_distance, int reach, Span span) {
+std::vector<Offset> offsets_within(int rank, double distance, int reach, Span span) {
   std::vector<Offset> offsets;
   Offset offset(rank);
   const std::function<void(int, double)> extend = [&](int axis, double squared) {
@@ -113,7 +113,7 @@ std::vector<Offset> offsets_within(int rank, double squared_distance, int reach,
     }
     for (offset[axis] = squared == 0 ? 0 : -reach; offset[axis] <= reach; ++offset[axis]) {
       const double further = squared + static_cast<double>(offset[axis]) * offset[axis];
-      if (further <= squared_distance) extend(axis + 1, further);
+      if (std::sqrt(further) <= distance) extend(axis + 1, further);
     }
   };
   extend(0, 0);
@@ -126,8 +126,7 @@ std::vector<Offset> check_connectivity(Context& context, const Yaml& node, const
   const auto connectivity = check_whole(context, node, place, 0, greatest_int).value;
   if (!connectivity) return {};
   const auto found = std::ranges::find(allowed, *connectivity);
-  if (found != allowed.end())
-    return offsets_within(rank, static_cast<double>(found - allowed.begin() + 1), 1, node.span);
+  if (found != allowed.end()) return offsets_within(rank, std::sqrt(found - allowed.begin() + 1), 1, node.span);
   std::vector<std::string> choices;
   for (const std::int64_t choice : allowed) choices.push_back(std::to_string(choice));
   throw SpecError{node.span, fmt::format("a {}-D grid has no connectivity {}", rank, *connectivity),
@@ -169,7 +168,7 @@ void check_grid_form(Context& context, const Entries& entries, const std::string
     neighborhood.offsets = check_offsets(context, node, place, sites.width);
   } else if (const auto radius = check_number(context, node, place, 0)) {
     const auto reach = static_cast<int>(std::min<double>(*radius, limits::offsets + 1));
-    neighborhood.offsets = offsets_within(sites.width, *radius * *radius, reach, node.span);
+    neighborhood.offsets = offsets_within(sites.width, *radius, reach, node.span);
   }
 }
 

@@ -69,11 +69,13 @@ TEST_CASE("grids of one, three and four axes") {
   check_terms(numbered_grid({2, 2, 2}, R"(
   n6: {over: s, connectivity: 6}
   n18: {over: s, connectivity: 18}
+  cube: {over: s, radius: sqrt(3)}
   n26: {over: s, connectivity: 26})"),
               "p in s",
               {{"f[p] == 4 * p.z + 2 * p.y + p.x", 8},
                {"1", 12, "p, q in n6"},
                {"1", 24, "p, q in n18"},
+               {"1", 28, "p, q in cube"},
                {"1", 28, "p, q in n26"}});
   check_terms(numbered_grid({2, 2, 2, 2}, " {n8: {over: s, radius: 1}}"), "p in s",
               {{"p[0] * f[p]", 92}, {"f[q] - f[p]", 8 * 15, "p, q in n8"}});
