@@ -70,10 +70,7 @@ ItemResult solve_item(const Model& shared, const BatchItem& item, SolveOptions o
   for (const auto& [field, path] : item.init) options.init[field] = model.read_labels(field, path).value();
   const auto [fields, summary] = model.solve(inputs, options).value();
   if (summary.stop_reason == StopReason::cancelled) return {};
-  for (const auto& [field, path] : item.outputs) {
-    model.check_field(field).value();
-    write_array(path, fields.at(field)).value();
-  }
+  for (const auto& [field, path] : item.outputs) write_array(path, fields.at(field)).value();
   if (!item.view.empty()) write_array(item.view, model.draw(inputs, fields).value()).value();
   return {.status = ItemStatus::done,
           .energy = summary.energy.total,

@@ -55,6 +55,7 @@ std::vector<BatchItem> items_of_patterns(const std::vector<Pattern>& patterns) {
   std::vector<BatchItem> items;
   for (auto& [wildcards, item] : found) {
     item.name = fmt::to_string(fmt::join(wildcards, "_"));
+    if (item.name.empty()) item.name = "_";
     for (const Pattern& pattern : patterns) {
       if ((item.*pattern.files).contains(pattern.key)) continue;
       item.error += Error(whole_file(pattern.text), fmt::format("this pattern has no file for '{}'", item.name)).what();

@@ -29,6 +29,13 @@ def test_patterns_pair_files_by_name_and_bad_items_stop_no_other(command, pairs)
         assert float(rows[name]["energy"]) == stereo_energy(pairs[name], np.load(rows[name]["output.d"]))
 
 
+def test_a_wildcard_may_stand_for_nothing(command, pairs):
+    for side in ("left", "right"):
+        os.rename(f"pairs/a_{side}.png", f"pairs/_{side}.png")
+    assert command(*BATCH).returncode == 0
+    assert float(read_summary()["_"]["energy"]) == stereo_energy(pairs["a"], np.load("out/_.npy"))
+
+
 def test_a_manifest_gives_names_params_and_outputs(command, pairs):
     Path("pairs/list.csv").write_text(
         "Name;left;right;lambda;d\n"
