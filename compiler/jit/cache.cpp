@@ -57,7 +57,7 @@ std::optional<std::string> KernelCache::load(const std::string& key) const {
 
 void KernelCache::store(const std::string& key, const std::string& object) const {
   std::error_code ignored;
-  fs::create_directories(directory_.parent_path(), ignored);
+  fs::create_directories((directory_ / "").parent_path().parent_path(), ignored);
   mkdir(directory_.c_str(), S_IRWXU);
   if (!is_private()) return;
   fs::remove(path_of(key), ignored);  // a damaged entry may be read-only, or no file at all

@@ -83,6 +83,17 @@ TEST_CASE("a folder that others can write is not trusted") {
   CHECK_FALSE(cache.load("key"));
 }
 
+TEST_CASE("a new folder is private under any umask, with a slash at its end or none") {
+  const Folder folder;
+  const mode_t before = umask(0);
+  for (const char* name : {"a/cache", "b/cache/"}) {
+    const KernelCache cache(folder / name);
+    cache.store("key", "object");
+    CHECK(cache.load("key") == "object");
+  }
+  umask(before);
+}
+
 TEST_CASE("past its capacity the cache drops the entry used longest ago") {
   const Folder folder;
   const KernelCache cache(folder / "cache", 2500);
