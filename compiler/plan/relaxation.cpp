@@ -38,7 +38,8 @@ bool is_switch(const Description& model, const TermDescription& term, const Memb
   };
   const bool is_own_pair =
       term.domain.kind == Domain::Kind::neighbors && model.sites[field.sites].neighborhood == term.domain.neighborhood;
-  return (is_own_pair || term.domain.sites == field.sites) && slot->op == Op::pair_slot &&
+  const bool is_own_site = term.domain.kind == Domain::Kind::sites && term.domain.sites == field.sites;
+  return (is_own_pair || is_own_site) && slot->op == Op::pair_slot &&
          std::ranges::all_of(ir::nodes_of({slot}), is_plain);
 }
 
