@@ -77,7 +77,7 @@ Result<std::vector<ManifestRow>> read_manifest(const std::filesystem::path& path
     const char* counted_to = file.text().data();
     for (std::size_t row = header.row + 1; row < rows.size(); ++row) {
       const char* start = rows[row][0].text.data();
-      const auto breaks = static_cast<int>(std::count(std::exchange(counted_to, start), start, '\n'));
+      const int breaks = file.line_ends({std::exchange(counted_to, start), start});
       ManifestRow& item = items.emplace_back(ManifestRow{(items.empty() ? 1 : items.back().line) + breaks});
       for (std::size_t column = 0; column < rows[row].size(); ++column) {
         const Cell& cell = rows[row][column];

@@ -27,11 +27,16 @@ Error TextFile::error(std::string message, std::string hint) const {
   return {whole_file(name_), std::move(message), std::move(hint)};
 }
 
+int TextFile::line_ends(std::string_view part) const {
+  int count = 0;
+  for (std::size_t at = part.data() - text_.data(), end = at + part.size(); at < end; ++at)
+    count += text_[at] == '\n' || (text_[at] == '\r' && text_[at + 1] != '\n');
+  return count;
+}
+
 Error TextFile::error_at(std::string_view part, std::string message, std::string hint) const {
   const std::string_view before = text().substr(0, part.data() - text_.data());
-  Location location{.file = name_, .line = 1};
-  for (std::size_t at = 0; at < before.size(); ++at)
-    location.line += text_[at] == '\n' || (text_[at] == '\r' && text_[at + 1] != '\n');
+  Location location{.file = name_, .line = 1 + line_ends(before)};
   const std::size_t start = before.find_last_of("\r\n") + 1;
   const auto characters = [](std::string_view text) {
     return static_cast<int>(std::ranges::count_if(text, starts_character));

@@ -16,6 +16,8 @@ class TextFile {
 
   /// With no byte-order mark.
   std::string_view text() const { return text_; }
+  /// How many lines end within a part of `text()`.
+  int line_ends(std::string_view part) const;
   /// `part` lies within `text()`.
   Error error_at(std::string_view part, std::string message, std::string hint = {}) const;
   Error error(std::string message, std::string hint = {}) const;

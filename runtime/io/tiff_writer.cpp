@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <cmath>
+
 #include "runtime/io/tiff.h"
 #include "runtime/io/tiff_document.h"
 #include "runtime/support/text.h"
@@ -46,6 +49,8 @@ std::string encode_tiff(const Array& array) {
                 "a .npy file can hold it");
   }
   std::vector<double> values = array.to_vector<double>();
+  if (!array.is_real() && std::ranges::any_of(values, [](double value) { return std::abs(value) >= 0x1p53; }))
+    throw Error("a TIFF holds reals, which would round integers this large", "a .npy file can hold it");
   const bool fits_floats = std::ranges::all_of(values, [](double value) { return static_cast<float>(value) == value; });
   return fits_floats ? write_pages(page, array.to_vector<float>()) : write_pages(page, std::move(values));
 }

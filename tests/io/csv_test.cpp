@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "mrfc/manifest.h"
 #include "runtime/io/file.h"
 #include "tests/harness/evaluate.h"
 #include "tests/harness/folder.h"
@@ -88,6 +89,16 @@ TEST_CASE("a written table reads back exactly") {
   }
   write_array(folder / "t.tsv", ints({2, 2}, {1, -1, 3, 4})).value();
   CHECK(read_file(folder / "t.tsv") == "1\t-1\n3\t4\n");
+}
+
+TEST_CASE("a manifest's rows know their lines, however those end") {
+  const Folder folder;
+  for (const std::string end : {"\n", "\r\n", "\r"}) {
+    std::string text;
+    for (const char* line : {"name,left", "a,a.png", "", "b,b.png"}) text += line + end;
+    write_file(folder / "list.csv", text);
+    CHECK(read_manifest(folder / "list.csv", {"left"}, {"name"}).value().back().line == 4);
+  }
 }
 
 }  // namespace mrfc::test

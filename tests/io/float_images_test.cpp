@@ -42,6 +42,8 @@ TEST_CASE("a TIFF holds reals exactly, in as few bits as that takes") {
 }
 
 TEST_CASE("what a float image cannot hold or does not have is an error") {
+  check_contains(error_of(write_array(Folder() / "a.tif", Array({1, 1}, std::vector{(std::int64_t{1} << 53) + 1}))),
+                 "would round");
   const Folder folder;
   check_contains(error_of(write_array(folder / "a.pfm", ints({1, 1}, {(1 << 24) + 1}))), "a .npy file can hold it");
   check_contains(error_of(write_array(folder / "a.tif", reals({2}, {1, 2}))), "a .npy file can hold it");
