@@ -87,8 +87,9 @@ constexpr double base_grain = sizeof(Number) == 2 ? 0x1p-8 : 1;
 
 /// What rounding did to some costs.
 struct Rounding {
-  double base = 0;  ///< the sum of each pixel's least fixed-point cost, which its stored costs leave out
-  int bits = 0;     ///< the bitwise or of the stored costs
+  double base = 0;       ///< the sum of each pixel's least fixed-point cost, which its stored costs leave out
+  double magnitude = 0;  ///< the sum of their sizes
+  int bits = 0;          ///< the bitwise or of the stored costs
   bool exact = true;
 };
 

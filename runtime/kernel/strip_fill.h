@@ -30,6 +30,7 @@ struct StripFill {
   static bool quantize(const double* costs, double scale, int lane, Vector* staged, Rounding& totals) {
     const auto ceiling = broadcast<Reals>(double{unary_ceiling<Number>});
     Reals bases{};
+    Reals magnitudes{};
     Reals lost{};
     Reals any_nan{};
     Ints bits{};
@@ -42,6 +43,7 @@ struct StripFill {
       }
       for (int k = 0; k < group; ++k) base[k] = floor(base[k] * scale / base_grain<Number>) * base_grain<Number>;
       bases += base;
+      magnitudes += lane_abs(base);
       Number* out = reinterpret_cast<Number*>(staged + (step + lane % group) * S::labels) + lane / group * group;
       for (int label = 0; label < S::labels; ++label, out += S::lanes) {
         const Reals scaled = lane_min(load<Reals>(costs + label * fill_steps + step) * scale - base, ceiling);
@@ -52,9 +54,10 @@ struct StripFill {
       }
     }
     totals.base += lane_sum<double>(bases);
+    totals.magnitude += lane_sum<double>(magnitudes);
     totals.exact &= lane_sum<double>(lost) == 0;
     for (int k = 0; k < group; ++k) totals.bits |= bits[k];
-    return abs(totals.base) < inf && lane_sum<double>(any_nan) > -inf;
+    return totals.magnitude < inf && lane_sum<double>(any_nan) > -inf;
   }
 
   static void transpose(const Vector* staged, int steps, Vector* unary, Int step_stride) {

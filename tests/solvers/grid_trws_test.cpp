@@ -121,6 +121,27 @@ TEST_CASE("code for older x86 levels gives the same result") {
 }
 #endif
 
+TEST_CASE("the bound holds where huge costs cancel") {
+  TinyModel model = Generator(8, Costs::real).grid({{60, 60}, 3, 4, Table::potts});
+  Generator dice(9, Costs::whole);
+  // Label 0 is best everywhere, and its costs sum to 0.
+  std::vector<double> costs(std::size_t{3} * 3600);
+  for (std::size_t k = 0, half = costs.size() / 2; k < half; k += 3) {
+    const double huge = 1e12 + dice.below(1 << 20) / 4096.0;
+    for (int label = 0; label < 3; ++label) {
+      costs[k + label] = huge + label;
+      costs[half + k + label] = label - huge;
+    }
+  }
+  model.inputs["costs"] = {{60, 60, 3}, costs};
+  model.inputs["table"] = {{3, 3}, std::vector<double>{0, 1, 1, 1, 0, 1, 1, 1, 0}};
+  for (const int bytes : vector_widths) {
+    const Solution solution = model.solve({.solver = "trws"}, {.vector_bytes = bytes}).value();
+    CHECK(labels_of(solution) == Labels(3600, 0));
+    CHECK(*solution.summary.lower_bound <= 0);
+  }
+}
+
 TEST_CASE("numbers widen where 16 bits cannot tell the unary costs apart") {
   TinyModel model = Generator(4, Costs::real).grid({{12, 12}, 3, 4, Table::potts});
   model.inputs["table"] = {{3, 3}, std::vector<double>{0, 1e4, 1e4, 1e4, 0, 1e4, 1e4, 1e4, 0}};

@@ -162,7 +162,7 @@ class GridRun {
   double rounding_error(double value) const {
     const double scale = costs_->scale();
     const double of_constant = costs_->energy().constant.rounding();
-    const double magnitude = std::abs(rounding_.base) + std::abs(value) * scale;
+    const double magnitude = rounding_.magnitude + std::abs(value) * scale;
     if (rounding_.exact && scale >= 1 && magnitude < 0x1p52 * kernel::base_grain<short> && of_constant == 0) return 0;
     return of_constant + summation_error * magnitude / scale;
   }

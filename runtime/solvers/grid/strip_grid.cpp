@@ -214,7 +214,15 @@ kernel::PassTotals StripGrid::pass(const kernel::Pass& pass) {
     state.totals = {};
     state.change_count = 0;
   }
-  parallel_in_order(static_cast<int>(strips_.size()), pass.forward, [&](int index) { sweep_strip(index, pass); });
+  parallel_in_order(static_cast<int>(strips_.size()), pass.forward, [&](int index) {
+    try {
+      sweep_strip(index, pass);
+    } catch (...) {
+      // The next strip would wait for ever.
+      states_[index].steps_done = layout_.steps;
+      throw;
+    }
+  });
   start_ = nullptr;
   kernel::PassTotals sum;
   for (const StripState& state : states_) {
@@ -241,6 +249,7 @@ kernel::Rounding StripGrid::rounding() const {
   kernel::Rounding sum;
   for (const StripState& state : states_) {
     sum.base += state.rounding.base;
+    sum.magnitude += state.rounding.magnitude;
     sum.bits |= state.rounding.bits;
     sum.exact &= state.rounding.exact;
   }
