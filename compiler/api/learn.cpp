@@ -7,6 +7,7 @@
 #include "compiler/analyze/evidence.h"
 #include "compiler/api/state.h"
 #include "runtime/learning/lesson.h"
+#include "runtime/solvers/options.h"
 #include "runtime/support/error.h"
 #include "runtime/support/parallel.h"
 #include "runtime/support/text.h"
@@ -128,8 +129,7 @@ Description with_numbers_of(Description compiled, const Spec& spec, const ParamO
 LearnMethod choose_method(const std::vector<LabeledExample>& examples, const LearnOptions& options) {
   if (examples.empty()) throw usage_error("there is no example to learn from");
   if (options.fit.empty()) throw usage_error("no param is to be fitted", "name some with --fit");
-  if (options.iterations.value_or(1) < 1) throw usage_error("the number of iterations must be 1 or more");
-  if (!(options.time_limit.value_or(0) >= 0)) throw usage_error("the time limit must be 0 or more");
+  require_limits(options.iterations, options.time_limit, options.threads);
   const LearnMethod method =
       options.method.value_or(examples[0].labels.empty() ? LearnMethod::em : LearnMethod::pseudo_likelihood);
   for (const LabeledExample& example : examples) {

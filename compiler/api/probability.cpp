@@ -1,5 +1,4 @@
 // Model::sample and Model::marginals.
-#include <algorithm>
 
 #include "compiler/api/state.h"
 #include "runtime/probability/marginals/marginals.h"

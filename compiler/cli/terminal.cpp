@@ -11,8 +11,6 @@ namespace {
 
 std::atomic<bool> is_interrupted = false;
 
-constexpr const char* clear_line = "\r\x1b[K";
-
 /// A line that wraps could not be drawn over.
 std::string cut_to_width(const std::string& line) {
   winsize size{};

@@ -7,6 +7,8 @@
 
 namespace mrfc::cli {
 
+constexpr const char* clear_line = "\r\x1b[K";
+
 /// While one exists, the first Ctrl-C sets a flag, and a second ends the program.
 class Terminal {
  public:

@@ -1,6 +1,5 @@
 #include "compiler/jit/cache.h"
 
-#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -1,7 +1,5 @@
 #include "compiler/plan/diagram.h"
 
-#include <algorithm>
-
 #include "compiler/plan/fix_member.h"
 
 namespace mrfc {

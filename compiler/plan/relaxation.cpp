@@ -22,8 +22,7 @@ enum class Readers { all, continuous };
 bool is_switch(const Description& model, const TermDescription& term, const Member& member, Expr slot, Readers among) {
   const FieldDescription& field = model.fields[member.field];
   constexpr std::int64_t most_labels = 8;
-  if (!field.is_discrete() || field.unique || !field.usage_cost.empty() || field.label_count > most_labels)
-    return false;
+  if (!field.is_discrete() || field.counts_uses() || field.label_count > most_labels) return false;
   std::int64_t readers = 0;
   for (const TermDescription& other : model.terms) {
     const bool is_discrete =

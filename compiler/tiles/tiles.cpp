@@ -43,7 +43,7 @@ std::vector<ir::Expr> grid_extents(const TypedModel& model) {
 
 void require_local_topology(const Description& model) {
   for (const FieldDescription& field : model.fields) {
-    if (field.unique || !field.usage_cost.empty())
+    if (field.counts_uses())
       throw not_tileable(field.location, fmt::format("the '{}' of '{}' ties all its sites together",
                                                      field.unique ? "unique" : "usage_cost", field.name));
   }

@@ -34,7 +34,7 @@ class OptionReader {
     const auto found = std::ranges::find(words, *word);
     if (found != words.end()) return static_cast<Enum>(found - words.begin());
     const std::string hint = py::str("use one of: {}").format(py::str(", ").attr("join")(words));
-    throw Error(Diagnostics{{{}, "unknown " + std::string(name) + " '" + *word + "'", hint, true}});
+    throw usage_error("unknown " + std::string(name) + " '" + *word + "'", hint);
   }
 
   void finish() const {

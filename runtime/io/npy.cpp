@@ -8,7 +8,6 @@
 #include <charconv>
 #include <cmath>
 #include <cstring>
-#include <limits>
 
 #include "mrfc/diagnostic.h"
 #include "runtime/support/text.h"

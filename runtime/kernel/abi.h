@@ -65,6 +65,8 @@ struct Batch {
   const Label* labels;
   int label_stride;  ///< 0 repeats one set of labels
   int count;
+
+  Batch item(Int k) const { return {cliques + k * clique_stride, 0, labels + k * label_stride, 0, 1}; }
 };
 
 constexpr int run_length = 256;

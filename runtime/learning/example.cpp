@@ -1,7 +1,5 @@
 #include "runtime/learning/example.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -14,7 +12,7 @@ namespace {
 
 std::vector<int> count_uses(const Problem& problem, int index, const Labeling& labeling, const Example& example) {
   const FieldDescription& field = problem.model().fields[index];
-  if (!field.unique && field.usage_cost.empty()) return {};
+  if (!field.counts_uses()) return {};
   std::vector<int> uses(field.label_count);
   for (const int slot : problem.sites_of(index).slots())
     uses[labeling[index].indices[slot]] += example.is_known({index, slot});

@@ -87,6 +87,9 @@ struct FieldDescription {
   int init = none;  ///< a function of a site, with the component in place of the row number
 
   bool is_discrete() const { return kind == Kind::integers || kind == Kind::values; }
+  bool is_transform() const { return kind == Kind::transform; }
+  /// Whether the energy depends on how many sites take a label, which ties them all together.
+  bool counts_uses() const { return unique || !usage_cost.empty(); }
   std::int64_t labels_at(int slot) const { return site_label_counts.empty() ? label_count : site_label_counts[slot]; }
 };
 

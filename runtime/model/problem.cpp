@@ -8,13 +8,6 @@
 #include "runtime/support/memory.h"
 
 namespace mrfc {
-namespace {
-
-kernel::Batch item(const kernel::Batch& batch, std::int64_t k) {
-  return {batch.cliques + k * batch.clique_stride, 0, batch.labels + k * batch.label_stride, 0, 1};
-}
-
-}  // namespace
 
 KernelData::KernelData(const Description& model) : sites(model.sites.size()) {
   for (const Array& array : model.arrays) {
@@ -110,8 +103,8 @@ void Problem::evaluate_costs(int term, const kernel::Batch& batch, double* costs
   function.evaluate(data(), batch, costs, fault);
   if (!fault.raised && std::all_of(costs, costs + batch.count, [](double cost) { return cost > -INFINITY; })) return;
   for (int k = 0; k < batch.count; ++k) {
-    function.evaluate(data(), item(batch, k), costs, fault = {});
-    require_valid_cost(term, item(batch, k).cliques, *costs, fault);
+    function.evaluate(data(), batch.item(k), costs, fault = {});
+    require_valid_cost(term, batch.item(k).cliques, *costs, fault);
   }
 }
 
@@ -122,7 +115,7 @@ void Problem::find_members(int term, const CliqueBlock& block, std::vector<int>&
   function.members(data(), block.batch(), slots.data(), fault);
   if (!fault.raised) return;
   for (int k = 0; k < block.count; ++k) {
-    function.members(data(), item(block.batch(), k), slots.data(), fault = {});
+    function.members(data(), block.batch().item(k), slots.data(), fault = {});
     require_valid_cost(term, block[k], 0, fault);
   }
 }
@@ -133,8 +126,8 @@ void Problem::evaluate_on_data(int function, const CliqueSet& cliques, const ker
   functions_[function].evaluate(data(), batch, values, fault);
   if (!fault.raised) return;
   for (int k = 0; k < batch.count; ++k) {
-    functions_[function].evaluate(data(), item(batch, k), values, fault = {});
-    if (fault.raised) report(fault, fmt::format("{} at {}", owner, cliques.describe(item(batch, k).cliques, {})));
+    functions_[function].evaluate(data(), batch.item(k), values, fault = {});
+    if (fault.raised) report(fault, fmt::format("{} at {}", owner, cliques.describe(batch.item(k).cliques, {})));
   }
 }
 

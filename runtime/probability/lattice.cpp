@@ -24,14 +24,6 @@ std::optional<bool> wrapping_of(const Description& model, const TermDescription&
   return neighborhood.wrap;
 }
 
-/// Whether the step joins distinct sites, and some of them.
-bool fits(const GridStep& step, const Shape& shape) {
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    if (std::abs(step[3 - shape.size() + axis]) >= shape[axis]) return false;
-  }
-  return step != GridStep{};
-}
-
 /// What the split tables of a site's pairs add to the cost of its label 1.
 double split_cost(const Lattice& lattice, int slot) {
   const GridStep site = lattice.site_at(slot);
@@ -88,8 +80,8 @@ std::optional<Lattice> find_lattice(const Problem& problem) {
   const Description& model = problem.model();
   const FieldDescription& field = model.fields[0];
   const SitesDescription& sites = model.sites[field.sites];
-  if (model.fields.size() != 1 || !field.is_discrete() || field.unique || !field.usage_cost.empty() ||
-      field.label_count > most_labels || sites.kind != SitesDescription::Kind::grid || sites.width > 3)
+  if (model.fields.size() != 1 || !field.is_discrete() || field.counts_uses() || field.label_count > most_labels ||
+      sites.kind != SitesDescription::Kind::grid || sites.width > 3)
     return std::nullopt;
   std::optional<bool> wraps;
   for (const TermDescription& term : model.terms) {

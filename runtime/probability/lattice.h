@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "runtime/probability/binary_split.h"
+#include "runtime/solvers/binary_split.h"
 #include "runtime/solvers/grid/grid_energy.h"
 
 namespace mrfc {

@@ -8,7 +8,6 @@
 
 #include "runtime/model/energy.h"
 #include "runtime/support/error.h"
-#include "runtime/support/text.h"
 
 namespace mrfc {
 
@@ -21,9 +20,7 @@ const char* to_string(Accuracy accuracy) {
 }
 
 void require_valid(const ProbabilityOptions& options, const std::vector<std::string>& names) {
-  const std::string solver = options.solver.value_or("auto");
-  if (std::ranges::count(names, solver) == 0)
-    throw usage_error(fmt::format("unknown solver '{}'", solver), suggest_or_list(solver, names, "solvers"));
+  require_solver(options.solver.value_or("auto"), names);
   const auto require_within = [](std::optional<int> value, int least, int most, const char* what) {
     if (value && (*value < least || *value > most))
       throw usage_error(fmt::format("{} must be from {} to {}", what, least, most));
@@ -34,12 +31,7 @@ void require_valid(const ProbabilityOptions& options, const std::vector<std::str
   require_within(options.burn_in, 0, billion, "the burn-in");
   require_within(options.thinning, 1, billion, "the thinning");
   require_within(options.iterations, 1, billion, "the number of iterations");
-  if (!(options.time_limit.value_or(0) >= 0)) throw usage_error("the time limit must be 0 or more");
-  if (options.threads < 0) throw usage_error("the number of threads must be 0 or more");
-}
-
-Error inapplicable(const std::string& solver, const std::string& obstacle, const std::string& usable) {
-  return Error(fmt::format("the solver '{}' does not apply: {}", solver, obstacle), usable);
+  require_limits(options.iterations, options.time_limit, options.threads);
 }
 
 std::optional<Labeling> ProbabilityRun::given_start() const {

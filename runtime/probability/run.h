@@ -8,14 +8,12 @@
 
 #include "mrfc/probability.h"
 #include "runtime/model/labeling.h"
+#include "runtime/solvers/options.h"
 
 namespace mrfc {
 
 /// Throws if an option is out of range, or the solver is not one of `names`.
 void require_valid(const ProbabilityOptions& options, const std::vector<std::string>& names);
-
-/// The error for a solver that was asked for by name. `usable` is its hint.
-Error inapplicable(const std::string& solver, const std::string& obstacle, const std::string& usable);
 
 class ProbabilityRun {
  public:

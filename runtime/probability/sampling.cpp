@@ -1,7 +1,5 @@
 #include "runtime/probability/sampling.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <variant>

@@ -11,11 +11,6 @@ constexpr double default_gap = 1e-4;
 
 }  // namespace
 
-const char* to_string(StopReason reason) {
-  constexpr const char* names[] = {"optimal", "gap", "target", "stalled", "iterations", "time_limit", "cancelled"};
-  return names[static_cast<int>(reason)];
-}
-
 double relative_gap(double energy, double lower_bound) {
   if (energy <= lower_bound) return 0;
   if (std::isinf(energy - lower_bound)) return INFINITY;

@@ -52,8 +52,6 @@ class PairTable {
   /// Such as "truncated linear (capped from distance 3), metric".
   std::string describe() const;
 
-  bool operator==(const PairTable& other) const = default;
-
  private:
   /// Equal but for the rounding that different spellings of one formula leave.
   bool close(double a, double b) const;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/model/energy.h"
+#include "runtime/solvers/options.h"
 #include "runtime/solvers/suite.h"
 #include "runtime/support/error.h"
 #include "runtime/support/text.h"
@@ -20,8 +21,7 @@ void run_named(const std::string& name, Workspace& workspace) {
     for (const Solver& other : solver_suite()) {
       if (!obstacle_to(other, workspace)) usable.emplace_back(other.name);
     }
-    throw Error(fmt::format("the solver '{}' does not apply: {}", name, *obstacle),
-                "these do: " + listed(usable, "and"));
+    throw inapplicable(name, *obstacle, "these do: " + listed(usable, "and"));
   }
   solver.run(workspace);
 }
@@ -47,15 +47,10 @@ std::optional<Diagnostic> solver_obstacle(const Description& model) {
 }
 
 void require_solvable(const Description& model, const SolveOptions& options) {
-  const std::string solver = options.solver.value_or("auto");
-  if (std::ranges::count(solver_names(), solver) == 0) {
-    throw usage_error(fmt::format("unknown solver '{}'", solver), suggest_or_list(solver, solver_names(), "solvers"));
-  }
+  require_solver(options.solver.value_or("auto"), solver_names());
+  require_limits(options.iterations, options.time_limit, options.threads);
   if (!(options.gap.value_or(0) >= 0)) throw usage_error("the gap must be 0 or more");
-  if (!(options.time_limit.value_or(0) >= 0)) throw usage_error("the time limit must be 0 or more");
   if (std::isnan(options.target.value_or(0))) throw usage_error("the target must be a number");
-  if (options.iterations.value_or(1) < 1) throw usage_error("the number of iterations must be 1 or more");
-  if (options.threads < 0) throw usage_error("the number of threads must be 0 or more");
   if (const auto obstacle = solver_obstacle(model)) throw Error(Diagnostics{*obstacle});
 }
 

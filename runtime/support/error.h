@@ -19,10 +19,6 @@ auto capture(Action&& action) -> Result<decltype(action())> {
   }
 }
 
-inline Error usage_error(std::string message, std::string hint = {}, Location location = {}) {
-  return Error(Diagnostics{{std::move(location), std::move(message), std::move(hint), true}});
-}
-
 inline Location whole_file(const std::filesystem::path& path) { return {.file = path.string()}; }
 
 }  // namespace mrfc

@@ -13,6 +13,7 @@
 
 #include "mrfc/diagnostic.h"
 #include "runtime/support/free_memory.h"
+#include "runtime/support/page_allocator.h"
 #include "runtime/support/stopwatch.h"
 
 namespace mrfc {
@@ -103,9 +104,8 @@ void PagePool::keep(std::size_t bytes, std::shared_ptr<void> mapping) {
 }
 
 ZeroedPages::ZeroedPages(std::size_t bytes) {
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
-  const bool is_large = bytes >= huge_page / 4;
-  if (is_large) bytes = (bytes + huge_page - 1) / huge_page * huge_page;
+  const bool is_large = merits_huge_pages(bytes);
+  if (is_large) bytes = in_huge_pages(bytes);
   std::size_t mapped = bytes + (is_large ? huge_page : 1);
   const std::shared_ptr<PagePool> pool = is_large ? current_pool : nullptr;
   const bool is_reused = pool && (mapping_ = pool->take(bytes));

@@ -6,6 +6,12 @@
 
 namespace mrfc {
 
+constexpr std::size_t huge_page = std::size_t{2} << 20;
+
+/// Whether one huge page costs less than the small ones that this many bytes need.
+constexpr bool merits_huge_pages(std::size_t bytes) { return bytes >= huge_page / 4; }
+constexpr std::size_t in_huge_pages(std::size_t bytes) { return (bytes + huge_page - 1) / huge_page * huge_page; }
+
 /// Throws std::bad_alloc. The memory is for std::free.
 void* allocate_pages(std::size_t bytes);
 

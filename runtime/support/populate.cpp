@@ -4,12 +4,12 @@
 
 #include <memory>
 
+#include "runtime/support/page_allocator.h"
 #include "runtime/support/parallel.h"
 
 namespace mrfc {
 
 void populate(void* start, std::size_t bytes) {
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
   if (!std::align(huge_page, huge_page, start, bytes)) return;
   const std::size_t pages = bytes / huge_page;
   madvise(start, pages * huge_page, MADV_HUGEPAGE);

@@ -100,7 +100,7 @@ class RunBatch : public Verb {
       const bool is_logged = !terminal.is_interactive() && result.status == ItemStatus::done;
       if (is_logged || result.status == ItemStatus::failed) {
         const std::size_t count = batch.items().size();
-        std::fputs(fmt::format("{}[{}/{}] {}: {}\n{}", terminal.is_interactive() ? "\r\x1b[K" : "",
+        std::fputs(fmt::format("{}[{}/{}] {}: {}\n{}", terminal.is_interactive() ? clear_line : "",
                                count - tally[ItemStatus::pending], count, batch.items()[item].name,
                                is_logged ? "energy " + number(result.energy) : "failed", result.error)
                        .c_str(),

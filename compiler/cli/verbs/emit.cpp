@@ -10,10 +10,6 @@
 namespace mrfc::cli {
 namespace {
 
-Error wrong_option(std::string message, std::string hint = {}) {
-  return Error(Diagnostics{{{}, std::move(message), std::move(hint), true}});
-}
-
 class Emit : public Verb {
   Options options() override {
     return {{"-o,--output", &output_, "FILE.cpp", "Write the C++ to a file"},
@@ -27,9 +23,9 @@ class Emit : public Verb {
   void execute(Session& session) override {
     if (!output_.empty()) session.claim_output(output_);
     if (name_.empty() && !(sizes_.empty() && types_.empty()))
-      throw wrong_option("--size and --type apply only with --as");
+      throw usage_error("--size and --type apply only with --as");
     if (!name_.empty() && !session.arguments().inputs.empty())
-      throw wrong_option("--as takes no inputs", "describe them with --size and --type");
+      throw usage_error("--as takes no inputs", "describe them with --size and --type");
     const Model& model = session.model();
     const std::string source =
         (name_.empty() ? model.emit(session.read_inputs()) : model.emit_ahead_of_time(ahead_of_time())).value();
@@ -42,13 +38,13 @@ class Emit : public Verb {
     AheadOfTimeOptions options{name_};
     for (const auto& [name, text] : sizes_) {
       if (std::from_chars(text.data(), text.data() + text.size(), options.sizes[name]).ptr != text.data() + text.size())
-        throw wrong_option(fmt::format("the size of {} must be a whole number, not '{}'", name, text));
+        throw usage_error(fmt::format("the size of {} must be a whole number, not '{}'", name, text));
     }
     for (const auto& [name, text] : types_) {
       const auto* found = std::ranges::find(element_names, text);
       if (found == std::end(element_names))
-        throw wrong_option(fmt::format("unknown type '{}'", text),
-                           fmt::format("the types are {}", fmt::join(element_names, ", ")));
+        throw usage_error(fmt::format("unknown type '{}'", text),
+                          fmt::format("the types are {}", fmt::join(element_names, ", ")));
       options.types[name] = static_cast<Element>(found - element_names);
     }
     return options;

@@ -44,6 +44,11 @@ class Error : public std::runtime_error {
   Diagnostics diagnostics_;
 };
 
+/// An error in the request, and not in the spec or the data.
+inline Error usage_error(std::string message, std::string hint = {}, Location location = {}) {
+  return Error(Diagnostics{{std::move(location), std::move(message), std::move(hint), true}});
+}
+
 /// A value, or the diagnostics that say why there is none.
 template <class T>
 class [[nodiscard]] Result {

@@ -1,7 +1,5 @@
 #include "runtime/io/models/file_model.h"
 
-#include <fmt/format.h>
-
 #include "runtime/io/compression.h"
 #include "runtime/io/models/dd.h"
 #include "runtime/io/models/uai.h"

@@ -5,7 +5,6 @@
 #include <array>
 #include <bit>
 #include <map>
-#include <numeric>
 
 #include "runtime/io/models/listed_cliques.h"
 #include "runtime/io/models/table_diagram.h"

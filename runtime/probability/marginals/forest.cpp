@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "runtime/support/leaders.h"
+
 namespace mrfc {
 
 Forest::Forest(const Ports& ports, std::span<const int> functions) {
@@ -14,8 +16,7 @@ Forest::Forest(const Ports& ports, std::span<const int> functions) {
   for (const int function : functions) {
     joined.clear();
     for (int port = ports.first_port(function); port < ports.first_port(function + 1); ++port) {
-      int& leader = joined.emplace_back(ports.variable_of(port));
-      while (leaders[leader] != leader) leader = leaders[leader] = leaders[leaders[leader]];
+      joined.push_back(find_leader(leaders, ports.variable_of(port)));
     }
     std::ranges::sort(joined);
     if (std::ranges::adjacent_find(joined) != joined.end()) continue;

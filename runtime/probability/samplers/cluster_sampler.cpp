@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "runtime/probability/variables.h"
+#include "runtime/support/leaders.h"
 
 namespace mrfc {
 namespace {
@@ -38,10 +39,7 @@ class ClusterChain : public Chain {
   }
 
  private:
-  int leader_of(int variable) {
-    while (leaders_[variable] != variable) variable = leaders_[variable] = leaders_[leaders_[variable]];
-    return variable;
-  }
+  int leader_of(int variable) { return find_leader(leaders_, variable); }
 
   /// Leaves each variable with its cluster's first as its leader.
   void form_clusters(std::span<const int> labels, RandomStream& random) {

@@ -11,8 +11,6 @@ namespace mrfc {
 namespace {
 
 /// Whether a label's cost depends on how many sites use it.
-bool counts_uses(const FieldDescription& field) { return field.unique || !field.usage_cost.empty(); }
-
 struct KernelSampler : Sampler {
   KernelSampler(const Problem& problem, SiteMove move) : problem(&problem), move(move), classes(group_sites(problem)) {
     const std::vector<FieldDescription>& fields = problem.model().fields;
@@ -58,7 +56,7 @@ class KernelChain : public Chain {
     for (int field = 0; field < std::ssize(labeling); ++field) {
       if (sampler_->move == SiteMove::gibbs && description(field).low.size() == 1)
         gaussian_moves_[field].emplace(*problem_, field, labeling);
-      if (!counts_uses(description(field))) continue;
+      if (!description(field).counts_uses()) continue;
       uses_[field].resize(description(field).label_count);
       for (const int slot : problem_->sites_of(field).slots()) ++uses_[field][labeling[field].indices[slot]];
     }
@@ -73,7 +71,7 @@ class KernelChain : public Chain {
       const auto update = [&](std::int64_t begin, std::int64_t end, bool in_turn) {
         for (std::int64_t index = begin; index < end; ++index) {
           const SiteGroup& group = groups[index];
-          if (counts_uses(description(group.field)) != in_turn) continue;
+          if (description(group.field).counts_uses() != in_turn) continue;
           RandomStream random(key.at(RandomKey::Use::sites, first_item + index));
           std::optional<GaussianMoves>& exact = gaussian_moves_[group.field];
           if (exact && exact->apply(group, labeling_, random, may_tune)) continue;

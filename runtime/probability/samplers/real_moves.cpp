@@ -13,13 +13,11 @@ namespace {
 
 using Matrix = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor, 4, 4>;
 
-bool is_transform(const FieldDescription& field) { return field.kind == FieldDescription::Kind::transform; }
-
 int walks_per_visit(int freedom) { return std::min(1 + 2 * freedom, 16); }
 
 /// Whether the labels are bounded, or are transforms that include mirror images, which no walk reaches.
 bool can_jump(const FieldDescription& field) {
-  if (is_transform(field)) return field.group != TransformGroup::rigid && field.group != TransformGroup::similarity;
+  if (field.is_transform()) return field.group != TransformGroup::rigid && field.group != TransformGroup::similarity;
   return std::ranges::equal(field.low, field.high, [](double low, double high) { return std::isfinite(high - low); });
 }
 
@@ -34,7 +32,7 @@ RealMoves::RealMoves(const Problem& problem, int field)
   for (std::int64_t row = 0; row < slots * freedom; ++row) {
     const std::int64_t axis = row % freedom;
     shapes_[row * freedom + axis] =
-        is_transform(*field_) ? 0.01 : std::min(1.0, (field_->high[axis] - field_->low[axis]) / 4);
+        field_->is_transform() ? 0.01 : std::min(1.0, (field_->high[axis] - field_->low[axis]) / 4);
   }
 }
 
@@ -43,7 +41,7 @@ int RealMoves::evaluations(const FieldDescription& field) {
 }
 
 bool RealMoves::walk(const double* step, RandomStream& random, double* label) const {
-  if (!is_transform(*field_)) {
+  if (!field_->is_transform()) {
     bool is_inside = true;
     for (int k = 0; k < chart_.size(); ++k) {
       label[k] += step[k];
@@ -67,7 +65,7 @@ bool RealMoves::walk(const double* step, RandomStream& random, double* label) co
 }
 
 bool RealMoves::jump(RandomStream& random, double* label) const {
-  if (!is_transform(*field_)) {
+  if (!field_->is_transform()) {
     for (int k = 0; k < chart_.size(); ++k)
       label[k] = field_->low[k] + random.share() * (field_->high[k] - field_->low[k]);
     return true;

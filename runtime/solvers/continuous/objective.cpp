@@ -41,8 +41,7 @@ void evaluate_relaxed(const Problem& problem, int term, const kernel::Data& data
   function.evaluate(data, batch, costs, any);
   for (std::int64_t k = 0; k < batch.count && any.raised; ++k) {
     kernel::Fault own;
-    function.evaluate(data, {batch.cliques + k * batch.clique_stride, 0, batch.labels + k * batch.label_stride, 0, 1},
-                      &costs[k], own);
+    function.evaluate(data, batch.item(k), &costs[k], own);
     if (own.raised) costs[k] = INFINITY;
   }
   for (int k = 0; k < batch.count; ++k) costs[k] = costs[k] > -INFINITY ? costs[k] : INFINITY;

@@ -4,31 +4,17 @@
 
 #include <algorithm>
 #include <array>
-#include <atomic>
 #include <cmath>
 
 #include "runtime/kernel/lanes.h"
 #include "runtime/kernel/scalar.h"
+#include "runtime/solvers/binary_split.h"
 #include "runtime/solvers/flow/grid_flow.h"
 #include "runtime/support/parallel.h"
 #include "runtime/support/vectorized.h"
 
 namespace mrfc {
 namespace {
-
-/// A table as costs on its ends, and a cost that is paid for either way in which they may differ.
-struct Split {
-  explicit Split(const PairTable& table)
-      : base(table(0, 0)),
-        differ(std::max((table(0, 1) + table(1, 0) - table(0, 0) - table(1, 1)) / 2, 0.0)),
-        earlier_one(table(1, 0) - base - differ),
-        later_one(table(0, 1) - base - differ) {}
-
-  double base;
-  double differ;
-  double earlier_one;
-  double later_one;
-};
 
 /// A direction that leads out of a grid one site wide has no arcs, and any offset will do.
 std::vector<int> offsets_of(const GridEnergy& energy) {
@@ -49,7 +35,7 @@ class GridCut {
         totals_(network_.band_count()) {
     double reach = 0;
     for (const GridEdges& edges : energy.directions)
-      reach += 2 * edges.greatest_weight * splits_.emplace_back(edges.table).differ;
+      reach += 2 * edges.greatest_weight * splits_.emplace_back(edges.table, 0).unlike;
     reach = std::max(reach, energy.greatest_cost());
     scale_ = std::ldexp(limit, -std::ilogb(reach) - 1);
   }
@@ -143,7 +129,7 @@ class GridCut {
   /// One arc of each site, whose share of the pair's cost goes to the run. Returns whether that was exact.
   [[gnu::always_inline]] bool fill_arcs(Run& run, int arc) {
     const GridEdges& edges = energy_->directions[arc / 2];
-    const Split& split = splits_[arc / 2];
+    const BinarySplit& split = splits_[arc / 2];
     const bool is_earlier = arc % 2 == 0;
     const int sign = is_earlier ? 1 : -1;
     for (const int axis : {0, 1}) {
@@ -155,13 +141,13 @@ class GridCut {
     if (count <= 0) return true;
     const int earlier = run.first + begin - (is_earlier ? 0 : edges.slot_offset);
     const double if_zero = is_earlier ? split.base : 0;
-    const double if_one = if_zero + (is_earlier ? split.earlier_one : split.later_one);
+    const double if_one = if_zero + (is_earlier ? split.first : split.second);
     for (int k = 0; k < count && (if_zero != 0 || if_one != 0); ++k) {
       run.costs[0][begin + k] += edges.weight(earlier + k) * if_zero;
       run.costs[1][begin + k] += edges.weight(earlier + k) * if_one;
     }
     Capacity* residuals = network_.residuals(arc) + run.first + begin;
-    const double factor = split.differ * scale_;
+    const double factor = split.unlike * scale_;
     if (!edges.weights.empty())
       return convert(residuals, count,
                      [factor, weights = &edges.weights[earlier]](int k) { return weights[k] * factor; });
@@ -232,8 +218,8 @@ class GridCut {
   const Problem* problem_;
   const GridEnergy* energy_;
   GridNetwork<Capacity> network_;
-  std::vector<Totals> totals_;  ///< by band
-  std::vector<Split> splits_;   ///< by direction
+  std::vector<Totals> totals_;       ///< by band
+  std::vector<BinarySplit> splits_;  ///< by direction
   double scale_;
 };
 

@@ -4,6 +4,8 @@
 #include <numeric>
 #include <utility>
 
+#include "runtime/support/leaders.h"
+
 namespace mrfc {
 namespace {
 
@@ -14,10 +16,7 @@ class Partition {
     std::iota(leaders_.begin(), leaders_.end(), 0);
   }
 
-  int leader_of(int variable) {
-    while (leaders_[variable] != variable) variable = leaders_[variable] = leaders_[leaders_[variable]];
-    return variable;
-  }
+  int leader_of(int variable) { return find_leader(leaders_, variable); }
   /// Returns whether they were apart.
   bool join(int a, int b) {
     const int first = leader_of(a);

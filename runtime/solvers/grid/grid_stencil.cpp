@@ -19,13 +19,6 @@ bool is_adjacent(const GridStep& step) {
   return std::max(rows, std::abs(columns)) == 1;
 }
 
-bool fits(const GridStep& step, const Shape& shape) {
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    if (shape[axis] != unknown && std::abs(step[3 - shape.size() + axis]) >= shape[axis]) return false;
-  }
-  return step != GridStep{};
-}
-
 std::optional<std::string> term_obstacle(const Description& model, const TermDescription& term, bool is_cut) {
   const Domain& domain = term.domain;
   const bool is_fixed = std::ranges::all_of(term.members, [](const Member& member) { return member.variable != none; });
@@ -69,6 +62,13 @@ std::vector<GridStep> member_steps(const Description& model, const TermDescripti
   return steps;
 }
 
+bool fits(const GridStep& step, const Shape& shape) {
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (shape[axis] != unknown && std::abs(step[3 - shape.size() + axis]) >= shape[axis]) return false;
+  }
+  return step != GridStep{};
+}
+
 GridStep forward_step(GridStep step) { return step < GridStep{} ? GridStep{-step[0], -step[1], -step[2]} : step; }
 
 std::vector<GridStep> grid_directions(const Description& model) {
@@ -88,7 +88,7 @@ std::optional<std::string> grid_obstacle(const Description& model, GridSolver so
     return "the sites are not a 2-D or 3-D grid";
   }
   if (!field.is_discrete()) return "the labels are continuous";
-  if (field.unique || !field.usage_cost.empty()) return "'unique' and 'usage_cost' tie all sites together";
+  if (field.counts_uses()) return "'unique' and 'usage_cost' tie all sites together";
   if (field.label_count > max_grid_labels) return fmt::format("there are more than {} labels", max_grid_labels);
   const bool is_cut = solver == GridSolver::cut && field.label_count == 2;
   for (const TermDescription& term : model.terms) {
@@ -98,7 +98,8 @@ std::optional<std::string> grid_obstacle(const Description& model, GridSolver so
   const auto long_axes =
       std::ranges::count_if(sites.shape, [](std::int64_t extent) { return extent == unknown || extent > 1; });
   if (directions < 2 || long_axes < 2 || std::ranges::count(sites.shape, 0) > 0) return "the sites form chains";
-  if (directions > (is_cut ? max_cut_directions : kernel::max_directions)) return "a site has more than 8 neighbors";
+  const int most = is_cut ? max_cut_directions : kernel::max_directions;
+  if (directions > most) return fmt::format("a site has more than {} neighbors", 2 * most);
   return std::nullopt;
 }
 

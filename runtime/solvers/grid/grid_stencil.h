@@ -19,6 +19,9 @@ std::vector<GridStep> member_steps(const Description& model, const TermDescripti
 /// `step` or its reverse, whichever leads to a later site.
 GridStep forward_step(GridStep step);
 
+/// Whether the step joins distinct sites, and some of them.
+bool fits(const GridStep& step, const Shape& shape);
+
 /// The distinct forward steps of all pair terms.
 std::vector<GridStep> grid_directions(const Description& model);
 
