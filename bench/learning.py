@@ -10,9 +10,7 @@ from pathlib import Path
 import numpy as np
 from jobs import ROOT, Job, Report, blobs, seconds
 from PIL import Image
-
-# name: disparities, and the factor by which truth.png scales one
-PAIRS = {"tsukuba": (16, 16), "venus": (20, 8), "teddy": (60, 4)}
+from stereo import MIDDLEBURY
 
 
 def mrfc(*line: object) -> Report:
@@ -47,16 +45,16 @@ def stereo(middlebury: Path) -> None:
 
     def bad_share(params: dict[str, float]) -> float:
         images = {"left": read("teddy", "left"), "right": read("teddy", "right")}
-        labels = Job("stereo", images, {**params, "disparities": PAIRS["teddy"][0]}).run(output="d")["labels"]
+        labels = Job("stereo", images, {**params, "disparities": MIDDLEBURY["teddy"][0]}).run(output="d")["labels"]
         return float(
-            np.mean((np.abs(labels - read("teddy", "truth") / PAIRS["teddy"][1]) > 1)[read("teddy", "nonocc") > 0])
+            np.mean((np.abs(labels - read("teddy", "truth") / MIDDLEBURY["teddy"][-1]) > 1)[read("teddy", "nonocc") > 0])
         )
 
     print(f"teddy with lambda=1: {bad_share({'lambda': 1}):.1%} of the pixels in both views are bad")
     with tempfile.TemporaryDirectory() as folder:
         rows = ["left,right,d,disparities"]
         for pair in ("tsukuba", "venus"):
-            disparities, scale = PAIRS[pair]
+            disparities, *_, scale = MIDDLEBURY[pair]
             truth = np.minimum(np.round(read(pair, "truth") / scale), disparities - 1)
             np.save(f"{folder}/{pair}.npy", np.where(read(pair, "nonocc") > 0, truth, np.nan))
             images = middlebury.resolve() / pair
@@ -71,3 +69,7 @@ def stereo(middlebury: Path) -> None:
             learned = mrfc("learn", "stereo", *options)
             print(f"  {method} on tsukuba and venus, {seconds(learned):.1f} s: {learned['params']}", end=" ")
             print(f"gives {bad_share(learned['params']):.1%}")
+
+
+if __name__ == "__main__":
+    segmentation()

@@ -15,6 +15,7 @@ import numpy as np
 import peers
 from jobs import Array
 from relational import run_toulbar2
+from stereo import costs_of, stereo_job
 
 
 class Contest(NamedTuple):
@@ -60,10 +61,7 @@ def potts(labels: int, cost: float) -> Array:
 
 
 def stereo_cuts(contest: Contest) -> tuple[float, float]:
-    left, right = (contest.inputs[side].astype(np.int16) for side in ("left", "right"))
-    columns = np.arange(left.shape[1])
-    costs = [np.abs(left - right[:, np.maximum(columns - d, 0)]).sum(-1) for d in range(16)]
-    return peers.expansion_cycle(np.minimum(np.stack(costs, -1), 60), potts(16, 20))
+    return peers.expansion_cycle(*costs_of(stereo_job(contest.inputs["left"], contest.inputs["right"], 16, 20, 1)))
 
 
 def inpaint_cuts(contest: Contest) -> tuple[float, float]:

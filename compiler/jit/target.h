@@ -12,7 +12,7 @@ struct Target {
   int vector_bytes = 16;
 };
 
-/// This machine, or, if `cpu` is not empty, the model or level that LLVM knows by that name.
+/// This machine, or, if `cpu` is not empty, that level of x86-64.
 /// Throws unless this machine can run its code.
 Target find_target(const std::string& cpu);
 

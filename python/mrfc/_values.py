@@ -72,7 +72,7 @@ def param_texts(params: Params | None) -> dict[str, str]:
 
 
 def read_array(path: Path) -> Array:
-    """Reads a .png, .npy, .tif, .pfm, .csv or .tsv file."""
+    """Reads an image, a .npy file or a table."""
     return _native.read_array(path)
 
 

@@ -1,4 +1,4 @@
-// The energy of a labeling, in doubles. Every energy that mrfc reports comes from here.
+// The energy of a labeling, in doubles. Every energy that mrfc reports comes from here, but for that of tiles.
 #pragma once
 
 #include "mrfc/solve.h"

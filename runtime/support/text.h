@@ -39,7 +39,7 @@ std::string position_in(const Shape& shape, std::int64_t position);
 /// The candidate that `name` most likely misspells, if one is close enough to be believable.
 std::optional<std::string> nearest_name(std::string_view name, const std::vector<std::string>& candidates);
 
-/// "did you mean 'x'?" where a candidate is close, else the candidates, as "the inputs are a and b".
+/// "did you mean 'x'?" where a candidate is close, else the candidates, as "the inputs are: a, b".
 std::string suggest_or_list(std::string_view name, const std::vector<std::string>& candidates, std::string_view plural);
 
 /// Throws a usage error, such as "the spec has no field 'x'", unless `name` is one of `names`.

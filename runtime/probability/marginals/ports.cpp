@@ -78,7 +78,7 @@ std::span<double> hard_costs(const FactorGraph& graph, const Edge& edge, int var
   return costs;
 }
 
-/// out[b] = sum over a of in[a] * exp(-weight * entry), as `PairTable::pass_message` does for the minimum.
+/// out[b] = sum over a of in[a] * exp(-weight * entry), as `min_sum::pass_message` does for the minimum.
 void pass_weights(const PairTable& table, double weight, bool from_rows, std::span<const double> in,
                   std::span<double> out) {
   thread_local std::vector<double> shared;
