@@ -56,7 +56,7 @@ class GridRun {
     descend(24, 4);
     std::vector<double> energies{energy_};
     const auto is_gaining = [&] {
-      const std::size_t window = 2 + energies.size() / 3;
+      const std::size_t window = std::min<std::size_t>(2 + energies.size() / 3, 12);
       return energies.size() <= window || relative_gap(energies[energies.size() - 1 - window], energy_) > least_gain;
     };
     while (may_be_bold() && is_gaining()) {
