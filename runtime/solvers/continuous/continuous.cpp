@@ -35,8 +35,7 @@ bool has_only_switches(const Description& model) {
                                });
                                return discrete == (term.relaxation ? std::ssize(term.relaxation->switches) : 0);
                              }) &&
-         std::ranges::none_of(model.fields,
-                              [](const FieldDescription& field) { return field.unique || !field.usage_cost.empty(); });
+         std::ranges::none_of(model.fields, &FieldDescription::counts_uses);
 }
 
 void set_switches(const Problem& problem, const RunList& runs, Labeling& point) {
@@ -54,11 +53,9 @@ void set_switches(const Problem& problem, const RunList& runs, Labeling& point) 
   }
 }
 
-bool is_transform(const FieldDescription& field) { return field.kind == FieldDescription::Kind::transform; }
-
 bool has_global_start(const Description& model) {
   for (int field = 0; field < std::ssize(model.fields); ++field) {
-    if (is_transform(model.fields[field]) || needs_label_scan(model, field)) return true;
+    if (model.fields[field].is_transform() || needs_label_scan(model, field)) return true;
   }
   return false;
 }
@@ -81,7 +78,7 @@ std::vector<std::string> describe_descent(const Description& model) {
   std::vector<std::string> steps;
   for (int index = 0; index < std::ssize(model.fields); ++index) {
     const FieldDescription& field = model.fields[index];
-    if (is_transform(field))
+    if (field.is_transform())
       steps.push_back(fmt::format("a start for '{}' from fits to small random subsets", field.name));
     if (needs_label_scan(model, index))
       steps.push_back(fmt::format("a start for '{}' from a lattice of labels, since its costs are rugged", field.name));
@@ -89,7 +86,7 @@ std::vector<std::string> describe_descent(const Description& model) {
   if (steps.empty() && any_term(model, &Relaxation::is_robust))
     steps.emplace_back("graduated non-convexity, since the energy is robust");
   const bool is_convex = !any_term(model, &Relaxation::is_convex, false) && !has_discrete_field(model) &&
-                         std::ranges::none_of(model.fields, is_transform);
+                         std::ranges::none_of(model.fields, &FieldDescription::is_transform);
   const char* aim = is_convex         ? "the global minimum, since the energy is convex"
                     : is_split(model) ? "the global minimum, if no weight is negative"
                                       : "a local minimum";
@@ -165,7 +162,7 @@ class ContinuousRun {
     for (int field = 0; field < std::ssize(model_->fields); ++field) {
       // The caller's start is the one to refine.
       if (monitor_->options().init.contains(model_->fields[field].name)) continue;
-      if (is_transform(model_->fields[field])) search_poses(workspace_->problem, point_, field, *monitor_);
+      if (model_->fields[field].is_transform()) search_poses(workspace_->problem, point_, field, *monitor_);
       if (needs_label_scan(*model_, field)) start_from_scan(field);
     }
     landscape_->read_labels();

@@ -33,7 +33,7 @@ class GridRun {
     prove();
     offer();
     // Wider numbers start afresh at half the speed. After a long run, a gap of twice the default is not worth that.
-    const bool is_close = !is_asked_for_more() && iterations_ > 48 && relative_gap(monitor_->energy(), bound_) < 2e-4;
+    const bool is_close = iterations_ > 48 && monitor_->is_close_enough();
     return is_too_coarse() && !monitor_->done() && !is_close ? Ending::too_coarse : Ending::finished;
   }
 
@@ -79,14 +79,11 @@ class GridRun {
     } while (!monitor_->done() && !stall.stalled(energy_, bound_) && !is_crawling() && !is_lost_in_rounding());
   }
 
-  /// Unless the caller has said when to stop, the last hundredth of a percent is not worth much time.
-  bool is_asked_for_more() const { return monitor_->options().gap || monitor_->is_patient(); }
-
-  /// Called after each iteration.
+  /// Called after each iteration. Unless the caller has said when to stop, the last hundredth of a percent can wait.
   bool is_crawling() {
     constexpr int window = 24;
     constexpr double least_gain = 2e-5;
-    if (is_asked_for_more() || iterations_ % window != 0) return false;
+    if (monitor_->options().gap || monitor_->is_patient() || iterations_ % window != 0) return false;
     const double gap = relative_gap(energy_, bound_);
     return std::exchange(last_gap_, gap) - gap < least_gain;
   }
