@@ -71,7 +71,7 @@ TEST_CASE("nothing that the compiler goes by is left open") {
         .emit_ahead_of_time({"spec"});
   };
   check_contains(error_of(emit(", usage_cost: 'price[0]'", "")), "the values of an input");
-  check_contains(emit("", "temperature: T").value(), "open_params = {\"w\"}");
+  check_contains(emit("", "temperature: T").value(), "open_params = {std::string(\"w\")}");
 }
 
 }  // namespace
