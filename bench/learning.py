@@ -47,7 +47,9 @@ def stereo(middlebury: Path) -> None:
         images = {"left": read("teddy", "left"), "right": read("teddy", "right")}
         labels = Job("stereo", images, {**params, "disparities": MIDDLEBURY["teddy"][0]}).run(output="d")["labels"]
         return float(
-            np.mean((np.abs(labels - read("teddy", "truth") / MIDDLEBURY["teddy"][-1]) > 1)[read("teddy", "nonocc") > 0])
+            np.mean(
+                (np.abs(labels - read("teddy", "truth") / MIDDLEBURY["teddy"][-1]) > 1)[read("teddy", "nonocc") > 0]
+            )
         )
 
     print(f"teddy with lambda=1: {bad_share({'lambda': 1}):.1%} of the pixels in both views are bad")

@@ -30,7 +30,8 @@ double typical_difference(const Vector& a, const Vector& b) {
 }
 
 /// The slots of the sites whose two choices differ.
-std::vector<int> contested_slots(const Problem& problem, int sites, const Labeling& a, const Labeling& b, double negligible_share) {
+std::vector<int> contested_slots(const Problem& problem, int sites, const Labeling& a, const Labeling& b,
+                                 double negligible_share) {
   std::vector<char> differs;
   for (int index = 0; index < std::ssize(a); ++index) {
     const FieldDescription& field = problem.model().fields[index];
