@@ -9,6 +9,7 @@
 
 #include "runtime/support/memory.h"
 #include "runtime/support/parallel.h"
+#include "runtime/support/populate.h"
 #include "runtime/support/vectorized.h"
 
 namespace mrfc {
@@ -136,7 +137,8 @@ class GridEnergyBuilder {
     if (is_flat) edges.table = own;
     if (edges.weights.empty() || is_flat) {
       require_memory(static_cast<double>(energy_.site_count()) * sizeof(double), "the pair weights");
-      decltype(edges.weights) weights(energy_.site_count());
+      decltype(edges.weights) weights;
+      resize_populated(weights, energy_.site_count());
       for (std::int64_t slot = 0; !is_new && !is_flat && slot + edges.slot_offset < std::ssize(weights); ++slot)
         weights[slot] = edges.weight(slot);
       edges.weights = std::move(weights);

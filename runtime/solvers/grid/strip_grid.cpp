@@ -9,6 +9,7 @@
 #include "runtime/kernel/scalar.h"
 #include "runtime/support/memory.h"
 #include "runtime/support/parallel.h"
+#include "runtime/support/populate.h"
 
 namespace mrfc {
 namespace {
@@ -259,7 +260,8 @@ kernel::Rounding StripGrid::rounding() const {
 std::vector<int> StripGrid::stored_labels() const {
   const std::int64_t width = layout_.width;
   const std::int64_t lanes = shape_.lanes();
-  std::vector<int> labels(width * layout_.height * extent_[0]);
+  std::vector<int> labels;
+  resize_populated(labels, width * layout_.height * extent_[0]);
   parallel_ranges(std::ssize(strips_), [&](std::int64_t begin, std::int64_t end) {
     with_number(shape_.number_bytes, [&]<class Number>(Number) {
       for (const kernel::Strip& strip : std::span(strips_).subspan(begin, end - begin)) {
