@@ -32,6 +32,8 @@ foreach(folder ${folders})
     ENVIRONMENT MRFC_CACHE_DIR=${MRFC_TEST_CACHE}
     FAIL_REGULAR_EXPRESSION "test cases: +0 ")
 endforeach()
+# The longest start first, so that none is left to run alone.
+set_tests_properties(solvers continuous PROPERTIES COST 1000)
 
 add_subdirectory(fuzz)
 
