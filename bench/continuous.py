@@ -42,24 +42,10 @@ def race(job: Job, rivals: peers.Races) -> None:
         print(f"  {name} takes {taken:.2f} s, which is {taken / own:.1f}x that")
 
 
-def scale(side: int) -> None:
-    """Whole runs, with the default options."""
-    for small_job, large_job in zip(jobs(side)[:3], jobs(round(side * math.sqrt(10))), strict=False):
-        small, large = (job.run("--threads", 1) for job in (small_job, large_job))
-        print(f"{small_job.spec}, {side} by {side}, a whole run: {seconds(small):.3f} s")
-        print(f"  ten times the pixels take {seconds(large) / seconds(small):.1f}x the time,", end=" ")
-        print(f"and {large['solver_bytes'] / small['solver_bytes']:.1f}x the solver's memory")
-        if side == SIDE:
-            print(f"  two threads are then {seconds(large) / seconds(large_job.run('--threads', 2)):.2f}x one")
-
-
 def main() -> None:
     rivals: list[Callable[..., peers.Races]] = [peers.membrane, peers.thin_plate, settled_variation, peers.adaptive]
     for job, rival in zip(jobs(SIDE), rivals, strict=True):
         race(job, rival(**job.inputs))
-    # The first fits the cache, and the second does not.
-    for side in (SIDE, 2 * SIDE):
-        scale(side)
 
 
 if __name__ == "__main__":

@@ -125,15 +125,22 @@ def respelled(job: Job, changes: dict[str, str], folder: Path) -> Job:
 
 
 def bench_spellings(job: Job) -> None:
-    def times(job: Job) -> Array:
-        return np.array([*times_to_shares(job, best_run(job)["energy"]), seconds(job.run("--threads", 1))])
+    def options_of(job: Job) -> list[tuple[object, ...]]:
+        best = best_run(job)["energy"]
+        return [*(("--target", (1 + share) * best) for share in SHARES), ("--iterations", 20, "--gap", 0)]
 
-    print("\n| times the plain spec | within 1% | within 0.1% | default run |\n|---|---|---|---|")
-    plain = times(job)
+    def times(job: Job, options: list[tuple[object, ...]]) -> list[float]:
+        return [seconds(job.run("--threads", 1, *own, repeats=1)) for own in options]
+
+    print("\n| times the plain spec | within 1% | within 0.1% | 20 iterations |\n|---|---|---|---|")
+    plain_options = options_of(job)
     with tempfile.TemporaryDirectory() as folder:
         for name, changes in SPELLINGS.items():
-            ratios = times(respelled(job, changes, Path(folder))) / plain
-            print(f"| {name} |", " | ".join(f"{ratio:.2f}" for ratio in ratios), "|", flush=True)
+            other = respelled(job, changes, Path(folder))
+            options = options_of(other)
+            # In turns, since the machine's speed drifts.
+            plain, own = np.min([(times(job, plain_options), times(other, options)) for _ in range(7)], axis=0)
+            print(f"| {name} |", " | ".join(f"{ratio:.2f}" for ratio in own / plain), "|", flush=True)
 
 
 def seconds_to_stream(size: int) -> float:
