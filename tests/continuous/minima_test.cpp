@@ -104,5 +104,21 @@ TEST_CASE("a discrete solver is refused for continuous labels") {
   check_contains(error_of(result), "some labels are continuous\n      = these do: auto and newton");
 }
 
+TEST_CASE("a label that several cliques read is chosen for all of them together") {
+  const Model model = load_text("shared.yaml", R"yaml(
+inputs: {seen: "real[N]"}
+sites: {points: {grid: [N]}, bonds: {cliques: next}}
+neighborhoods: {next: {over: points, connectivity: 2}, both: {over: bonds, all: true}}
+labels: {f: {over: points, interval: [-inf, inf]}, line: {over: bonds, count: 2}}
+potentials:
+  data: {over: p in points, likelihood: "1000 * square(f[p] - seen[p])"}
+  pull: {over: "a, b in both", prior: "1 if line[a] else square(f[a.first] - f[b.first])"}
+)yaml")
+                          .value();
+  // Each of the first two lines is cheaper than its steps, though one of the first's is 0.
+  const Array seen({4}, std::vector<double>{0, 3, 0, 0});
+  CHECK(model.solve({{"seen", seen}}).value().summary.energy.total == doctest::Approx(3));
+}
+
 }  // namespace
 }  // namespace mrfc::test

@@ -182,6 +182,8 @@ potentials:
   const Learned learned = model.learn({example}, {.fit = {"w"}, .method = LearnMethod::perceptron}).value();
   CHECK(learned.last_error == 0);
   CHECK(value_of(learned, 0) >= 0.1);
+  const LearnOptions brief{.fit = {"w"}, .method = LearnMethod::perceptron, .iterations = 1};
+  CHECK(model.learn({example}, brief).value().stop_reason == StopReason::iterations);
 }
 
 TEST_CASE("an example's own params decide the shapes of its inputs") {
