@@ -56,8 +56,7 @@ void Session::protect_start(const Named& labels) {
 void Session::claim_output(const std::string& path) {
   const auto clash = std::ranges::find_if(taken_, [&](const auto& entry) { return is_same_file(entry.second, path); });
   if (clash != taken_.end()) {
-    throw Error(
-        Diagnostics{{{.file = path}, "this output would overwrite " + clash->first, "choose another name", true}});
+    throw usage_error("this output would overwrite " + clash->first, "choose another name", {.file = path});
   }
   protect(path, "the output " + path);
 }

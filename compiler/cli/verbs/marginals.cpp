@@ -48,8 +48,7 @@ class FindMarginals : public ProbabilityVerb {
     }
     for (const auto& [field, path] : entropy_) {
       if (model.is_discrete(field)) continue;
-      throw Error(Diagnostics{
-          {{}, fmt::format("'{}' is continuous, so it has no entropy map", field), "-o gives its variance", true}});
+      throw usage_error(fmt::format("'{}' is continuous, so it has no entropy map", field), "-o gives its variance");
     }
     session.claim_picture(picture_);
     session.claim_result(result_, ResultKind::marginals);

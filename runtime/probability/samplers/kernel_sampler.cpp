@@ -10,7 +10,6 @@
 namespace mrfc {
 namespace {
 
-/// Whether a label's cost depends on how many sites use it.
 struct KernelSampler : Sampler {
   KernelSampler(const Problem& problem, SiteMove move) : problem(&problem), move(move), classes(group_sites(problem)) {
     const std::vector<FieldDescription>& fields = problem.model().fields;

@@ -4,7 +4,6 @@
 #include <bit>
 #include <utility>
 
-#include "runtime/kernel/scalar.h"
 #include "runtime/support/parallel.h"
 
 namespace mrfc {
