@@ -17,14 +17,14 @@ function(embed target function pattern)
 endfunction()
 
 # Clang and LLVM as shared libraries. See jit/backend.h.
-add_library(mrfc_llvm MODULE jit/clang.cpp)
+add_library(mrfc_llvm MODULE jit/clang.cpp jit/share.cpp)
 embed(mrfc_llvm embedded_headers runtime/kernel/*.h)
 target_include_directories(mrfc_llvm SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_link_libraries(mrfc_llvm PRIVATE mrfc_runtime fmt::fmt ${CLANG_CPP} LLVM)
 target_link_options(mrfc_llvm PRIVATE LINKER:--as-needed)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-list(FILTER sources EXCLUDE REGEX "/compiler/(cli/|jit/clang[.]cpp)")
+list(FILTER sources EXCLUDE REGEX "/compiler/(cli/|jit/(clang|share)[.]cpp)")
 add_library(mrfc SHARED ${sources})
 add_library(mrfc::mrfc ALIAS mrfc)
 embed(mrfc embedded_headers runtime/kernel/*.h)

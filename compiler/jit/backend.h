@@ -8,9 +8,15 @@
 
 namespace mrfc {
 
+/// One of several object files that together hold a source's code.
+struct Share {
+  int index;
+  int count;
+};
+
 struct Backend {
-  /// An object file. The source may include the embedded headers, and nothing else.
-  std::string (*compile_to_object)(const std::string& source, const Target& target);
+  /// The source may include the embedded headers, and nothing else. Several calls may run at once.
+  std::string (*compile_to_object)(const std::string& source, const Target& target, Share share);
 };
 
 /// Throws if the module cannot be loaded.

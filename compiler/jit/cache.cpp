@@ -21,7 +21,7 @@ constexpr const char* extension = ".kernel";
 
 /// What an entry starts with: its format, and a checksum that ties the object to its key.
 std::string header(const std::string& key, const std::string& object) {
-  return "mrfc kernel 1 " + digest(digest(key) + object) + "\n";
+  return "mrfc kernel 2 " + digest(digest(key) + object) + "\n";
 }
 
 }  // namespace

@@ -4,14 +4,16 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/CompilerInvocation.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Support/VirtualFileSystem.h>
+#include <llvm/Transforms/IPO/GlobalDCE.h>
 
 #include <cstdlib>
 #include <mutex>
 
 #include "compiler/embedded.h"
-#include "compiler/jit/backend.h"
+#include "compiler/jit/share.h"
 #include "runtime/support/error.h"
 
 namespace mrfc {
@@ -28,15 +30,21 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::InMemoryFileSystem> virtual_files(const std:
   return files;
 }
 
-std::string compile_to_object(const std::string& source, const Target& target) {
+struct SharePass : llvm::PassInfoMixin<SharePass> {
+  llvm::PreservedAnalyses run(llvm::Module& module, llvm::ModuleAnalysisManager& /*analyses*/) const {
+    keep_share(module, share);
+    return llvm::PreservedAnalyses::none();
+  }
+  Share share;
+};
+
+// Clang touches LLVM's global options only for debugging flags, which no target has, so this needs no lock.
+std::string compile_to_object(const std::string& source, const Target& target, Share share) {
   static std::once_flag initialized;
   std::call_once(initialized, [] {
     llvm::InitializeNativeTarget();
     llvm::InitializeNativeTargetAsmPrinter();
   });
-  // Clang's back end sets LLVM's global options on each run.
-  static std::mutex one_at_a_time;
-  const std::scoped_lock lock(one_at_a_time);
 
   std::string log;
   llvm::raw_string_ostream log_stream(log);
@@ -51,6 +59,12 @@ std::string compile_to_object(const std::string& source, const Target& target) {
       clang::CompilerInvocation::CreateFromArgs(compiler.getInvocation(), arguments, compiler.getDiagnostics());
   compiler.getFrontendOpts().DisableFree = false;
   compiler.getCodeGenOpts().DisableFree = false;
+  compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back([share](llvm::PassBuilder& builder) {
+    builder.registerPipelineStartEPCallback([share](llvm::ModulePassManager& passes, llvm::OptimizationLevel) {
+      passes.addPass(SharePass{.share = share});
+      passes.addPass(llvm::GlobalDCEPass());
+    });
+  });
   compiler.createFileManager(virtual_files(source));
   compiler.setOutputStream(std::make_unique<llvm::raw_svector_ostream>(object));
   clang::EmitObjAction action;

@@ -1,16 +1,17 @@
-// An object file, linked into this process by ORC.
+// Object files, linked into this process by ORC.
 #pragma once
 
 #include <memory>
-#include <string>
+#include <string_view>
+#include <vector>
 
 namespace mrfc {
 
 /// Its code is unmapped when it is destroyed.
 class Library {
  public:
-  /// `symbol` is the one that the object exports.
-  Library(const std::string& object, const char* symbol);
+  /// `symbol` is the one that the objects export.
+  Library(const std::vector<std::string_view>& objects, const char* symbol);
   Library(const Library&) = delete;
   Library& operator=(const Library&) = delete;
   ~Library();

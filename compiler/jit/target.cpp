@@ -39,6 +39,8 @@ Target find_target(const std::string& cpu) {
                           "-fbracket-depth",
                           "2048",
                           "-fno-rtti",
+                          "-discard-value-names",
+                          "-disable-llvm-verifier",
                           "-nostdsysteminc",
                           "-nobuiltininc",
                           "-I",
