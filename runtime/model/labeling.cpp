@@ -8,8 +8,8 @@
 #include "runtime/model/label_set.h"
 #include "runtime/support/error.h"
 #include "runtime/support/memory.h"
+#include "runtime/support/paged.h"
 #include "runtime/support/parallel.h"
-#include "runtime/support/populate.h"
 #include "runtime/support/text.h"
 
 namespace mrfc {
@@ -33,7 +33,7 @@ class FieldReader {
         size_(element_count(field_->label_shape)) {}
 
   /// The `count` sites from slot `first` on, which all exist.
-  void read(int first, int count, const double* values) {
+  void read(int first, int count, const double* values) const {
     if (field_->kind == FieldDescription::Kind::interval && are_within_bounds(count, values)) {
       std::copy_n(values, count * size_, &labels_->values[first * size_]);
       return;
@@ -53,7 +53,7 @@ class FieldReader {
     return within == count * size_;
   }
 
-  void read_site(int slot, std::span<const double> value) {
+  void read_site(int slot, std::span<const double> value) const {
     if (!field_->is_discrete() && label_set_.contains(value)) {
       std::ranges::copy(value, &labels_->values[slot * size_]);
     } else if (const auto position = field_->is_discrete() ? label_set_.find(value) : std::nullopt) {
@@ -74,6 +74,9 @@ class FieldReader {
   std::int64_t size_;
 };
 
+/// Of the slots that one thread reads at a time.
+constexpr int slot_chunk = 64 * kernel::run_length;
+
 void read_field(const Problem& problem, int index, const Array& array, FieldLabels& labels) {
   const FieldDescription& field = problem.model().fields[index];
   const Shape shape = array_shape(problem, index);
@@ -85,23 +88,24 @@ void read_field(const Problem& problem, int index, const Array& array, FieldLabe
   }
   const SiteSet& sites = problem.sites_of(index);
   const std::int64_t size = element_count(field.label_shape);
-  FieldReader reader(problem, index, labels);
-  std::vector<double> values;
-  sites.for_each_run(0, sites.slot_count(), [&](const CliqueRun& run) {
-    array.visit([&](auto all) {
-      const auto own = all.subspan(run.number * size, run.count * size);
-      values.assign(own.begin(), own.end());
+  const FieldReader reader(problem, index, labels);
+  parallel_chunks(sites.slot_count(), slot_chunk, [&](int begin, int end) {
+    std::vector<double> values;
+    sites.for_each_run(begin, end, [&](const CliqueRun& run) {
+      array.visit([&](auto all) {
+        const auto own = all.subspan(run.number * size, run.count * size);
+        values.assign(own.begin(), own.end());
+      });
+      reader.read(static_cast<int>(run.number), run.count, values.data());
     });
-    reader.read(static_cast<int>(run.number), run.count, values.data());
   });
 }
 
-void evaluate_init(const Problem& problem, int index, FieldLabels& labels) {
+void evaluate_init(const Problem& problem, int index, const FieldReader& reader, int begin, int end) {
   const FieldDescription& field = problem.model().fields[index];
   const SiteSet& sites = problem.sites_of(index);
   const auto run_values = problem.function(field.init).run_linearize;
   const std::int64_t size = element_count(field.label_shape);
-  FieldReader reader(problem, index, labels);
   std::vector<double> values(kernel::run_length * size);
   std::array<double, kernel::run_length> components{};
   std::vector<int> clique;
@@ -115,7 +119,7 @@ void evaluate_init(const Problem& problem, int index, FieldLabels& labels) {
     problem.evaluate_on_data(field.init, CliqueSet(sites), {cliques.data(), sites.width() + 1, nullptr, 0, count},
                              fmt::format("the 'init' of '{}'", field.name), components.data());
   };
-  sites.for_each_run(0, sites.slot_count(), [&](const CliqueRun& run) {
+  sites.for_each_run(begin, end, [&](const CliqueRun& run) {
     clique.assign(run.first, run.first + sites.width() + 1);
     for (int done = 0; done < run.count; done += kernel::run_length, clique.end()[-2] += kernel::run_length) {
       const int count = std::min(kernel::run_length, run.count - done);
@@ -137,17 +141,15 @@ void require_known_fields(const Problem& problem, const Arrays& arrays) {
 
 /// `value_of(position in the table of labels)` for each component of each site, and 0 where there is none.
 template <class T, class ValueOf>
-Array label_values(const Problem& problem, int field, const std::vector<int>& indices, ValueOf value_of) {
+Array label_values(const Problem& problem, int field, const Paged<int>& indices, ValueOf value_of) {
   const SiteSet& sites = problem.sites_of(field);
   const bool has_gaps = sites.has_gaps();
   const std::int64_t size = element_count(problem.model().fields[field].label_shape);
   const std::int64_t slots = sites.slot_count();
   std::vector<T> values;
-  resize_populated(values, slots * size);
-  constexpr std::int64_t task_size = 1 << 16;
-  parallel_ranges(slots / task_size + 1, [&](std::int64_t first_task, std::int64_t end_task) {
-    const std::int64_t begin = first_task * task_size;
-    const std::int64_t end = std::min(end_task * task_size, slots);
+  reserve_populated(values, slots * size);
+  values.resize(slots * size);
+  parallel_chunks(slots, light_chunk, [&](std::int64_t begin, std::int64_t end) {
     if (size == 1 && !has_gaps) {
       std::transform(indices.data() + begin, indices.data() + end, values.data() + begin, value_of);
       return;
@@ -201,10 +203,9 @@ Labeling blank_labeling(const Problem& problem) {
     require_memory(static_cast<double>(components) * sizeof(double), fmt::format("the labels of '{}'", field.name));
     FieldLabels& labels = labeling.emplace_back();
     if (field.is_discrete()) {
-      resize_populated(labels.indices, slots);
+      labels.indices.resize(slots);
       continue;
     }
-    reserve_populated(labels.values, components);
     labels.values.resize(components, field.blank[0]);
     for (std::size_t k = 1; k < field.blank.size(); ++k) {
       for (std::int64_t slot = 0; slot < slots; ++slot) labels.values[slot * field.blank.size() + k] = field.blank[k];
@@ -236,7 +237,9 @@ std::optional<Labeling> initial_labeling(const Problem& problem, const Arrays& a
     if (const auto given = arrays.find(fields[index].name); given != arrays.end()) {
       read_field(problem, index, given->second, labeling[index]);
     } else if (fields[index].init != none) {
-      evaluate_init(problem, index, labeling[index]);
+      const FieldReader reader(problem, index, labeling[index]);
+      parallel_chunks(problem.sites_of(index).slot_count(), slot_chunk,
+                      [&](int begin, int end) { evaluate_init(problem, index, reader, begin, end); });
     }
   }
   return labeling;

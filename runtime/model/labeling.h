@@ -5,16 +5,16 @@
 #include <vector>
 
 #include "runtime/model/problem.h"
-#include "runtime/support/page_allocator.h"
+#include "runtime/support/paged.h"
 
 namespace mrfc {
 
-using Vector = std::vector<double, PageAllocator<double>>;
+using Vector = Paged<double>;
 
 /// The labels of one field, by slot. Those of sites that do not exist mean nothing.
 struct FieldLabels {
-  std::vector<int> indices;  ///< discrete: positions in the label set
-  Vector values;             ///< continuous: each site's components
+  Paged<int> indices;  ///< discrete: positions in the label set
+  Vector values;       ///< continuous: each site's components
 };
 
 using Labeling = std::vector<FieldLabels>;

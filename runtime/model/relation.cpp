@@ -37,7 +37,7 @@ Relation::Relation(const SiteSet& sites, std::vector<Offset> offsets, bool wrap)
       may_repeat_(offsets_coincide(offsets, sites.shape(), wrap)),
       offsets_(std::move(offsets)) {}
 
-Relation::Relation(const SiteSet& sites, int arity, std::vector<int> members)
+Relation::Relation(const SiteSet& sites, int arity, Paged<int> members)
     : sites_(&sites), arity_(arity), members_(std::move(members)) {}
 
 std::int64_t Relation::size() const {
@@ -110,7 +110,7 @@ void Relation::keep(std::vector<std::uint8_t> flags) {
     kept_ = std::move(flags);
     return;
   }
-  std::vector<int> members;
+  Paged<int> members;
   for (int row = 0; row < std::ssize(flags); ++row) {
     if (!flags[row]) continue;
     const auto first = members_.begin() + std::int64_t{row} * arity_;

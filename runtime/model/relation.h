@@ -15,7 +15,7 @@ namespace mrfc {
 class Relation {
  public:
   Relation(const SiteSet& sites, std::vector<Offset> offsets, bool wrap);
-  Relation(const SiteSet& sites, int arity, std::vector<int> members);
+  Relation(const SiteSet& sites, int arity, Paged<int> members);
 
   const SiteSet& sites() const { return *sites_; }
   int arity() const { return arity_; }
@@ -46,7 +46,7 @@ class Relation {
   bool may_repeat_ = false;
   std::vector<Offset> offsets_;
   std::vector<std::uint8_t> kept_;  ///< of a grid; empty keeps all
-  std::vector<int> members_;
+  Paged<int> members_;
   std::vector<int> rows_;  ///< of a list; empty where a clique's number is its row
 };
 

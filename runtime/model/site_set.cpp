@@ -33,8 +33,10 @@ SiteSet::SiteSet(const Relation& pairs, const SitesDescription& description)
     shape_.insert(shape_.begin(), std::ssize(pairs.offsets()));
     require_memory(sizeof(int) * static_cast<double>(slot_count_), fmt::format("the sites of '{}'", description.name));
     seconds_.assign(slot_count_, kernel::no_slot);
-    pairs.for_each_run(0, slot_count_, [&](const CliqueRun& run) {
-      std::iota(&seconds_[run.number], &seconds_[run.number] + run.count, pairs.pair(run.number).second);
+    parallel_chunks(slot_count_, 4 * light_chunk, [&](int begin, int end) {
+      pairs.for_each_run(begin, end, [&](const CliqueRun& run) {
+        std::iota(&seconds_[run.number], &seconds_[run.number] + run.count, pairs.pair(run.number).second);
+      });
     });
   }
   if (!pairs.is_implicit() || pairs.may_repeat()) index_pairs(description);
@@ -52,11 +54,6 @@ void SiteSet::index_pairs(const SitesDescription& description) {
   throw Error(description.location,
               fmt::format("the sites {} and {} are paired twice, so '{}' would have two sites for them",
                           pairs_->sites().name_of(first), pairs_->sites().name_of(second), description.name));
-}
-
-bool SiteSet::exists(int slot) const {
-  if (pairs_) return seconds_.empty() || seconds_[slot] != kernel::no_slot;
-  return !mask_ || mask_[slot];
 }
 
 int SiteSet::run_from(int slot, int most) const {

@@ -8,6 +8,7 @@
 
 #include "runtime/kernel/abi.h"
 #include "runtime/model/description.h"
+#include "runtime/support/paged.h"
 
 namespace mrfc {
 
@@ -36,7 +37,7 @@ class SiteSet {
   /// Coordinates of one site.
   int width() const { return width_; }
   bool has_gaps() const { return mask_ != nullptr || pairs_ != nullptr; }
-  bool exists(int slot) const;
+  bool exists(int slot) const { return mask_ ? mask_[slot] : seconds_.empty() || seconds_[slot] != kernel::no_slot; }
   /// Of a grid: how many sites exist from `slot` on with no gap, up to `most`.
   int run_from(int slot, int most) const;
   /// Visits the sites that exist among the slots [begin, end), as cliques.
@@ -68,7 +69,7 @@ class SiteSet {
   int width_ = 0;
   const std::uint8_t* mask_ = nullptr;
   const Relation* pairs_ = nullptr;
-  std::vector<int> seconds_;  ///< of the pairs of a grid, by slot: the second member, or `no_slot`
+  Paged<int> seconds_;  ///< of the pairs of a grid, by slot: the second member, or `no_slot`
   std::vector<std::pair<std::int64_t, int>> slot_by_key_;  ///< sorted; empty where offsets find a pair by themselves
 };
 

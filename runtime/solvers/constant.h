@@ -2,11 +2,17 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 
 namespace mrfc {
 
 /// The relative error allowed for a sum of doubles, and for the few operations behind each of its terms.
 constexpr double summation_error = 0x1p-43;
+
+/// Infinity counts as whole. Before SSE4, std::floor is a call.
+inline bool is_whole(double value) {
+  return std::abs(value) < 0x1p52 ? value == static_cast<double>(static_cast<std::int64_t>(value)) : !std::isnan(value);
+}
 
 /// A lower bound, but for a rounding error of at most `rounding`.
 struct Bound {
@@ -22,7 +28,7 @@ class Constant {
   void operator+=(double term) {
     sum_ += term;
     if (std::isfinite(term)) magnitude_ += std::abs(term);
-    is_whole_ &= term == std::floor(term);
+    is_whole_ &= is_whole(term);
   }
   void operator+=(const Constant& other) {
     sum_ += other.sum_;

@@ -6,9 +6,8 @@
 
 #include "runtime/solvers/conditioning.h"
 #include "runtime/solvers/continuous/continuous.h"
-#include "runtime/solvers/exact/exact_search.h"
+#include "runtime/solvers/exact/split_search.h"
 #include "runtime/solvers/flow/graph_cut.h"
-#include "runtime/solvers/graph/branches.h"
 #include "runtime/solvers/graph/tabulate.h"
 #include "runtime/solvers/local/local_search.h"
 #include "runtime/solvers/suite.h"
@@ -48,22 +47,23 @@ bool is_cheap_to_cut(const Workspace& workspace, const GridEnergy& grid) {
 }
 
 /// Exact search takes each connected part by itself. `unique` joins them all.
-int largest_part(const FactorGraph& graph) {
-  return graph.claims.empty() ? largest_component(graph) : graph.variable_count();
+int largest_part(Search& search) {
+  return search.graph().claims.empty() ? search.components().largest() : search.graph().variable_count();
 }
 
 /// Whether messages would be no quicker on the graph than in exact search, which writes out every table.
-bool is_best_searched(const Workspace& workspace, const FactorGraph& graph) {
-  if (!workspace.problem.model().is_discrete() || !graph.usages.empty() || exact_obstacle(graph, 10 * searchable))
-    return false;
-  const int largest = largest_part(graph);
+bool is_best_searched(Workspace& workspace) {
+  const FactorGraph& graph = workspace.search().graph();
+  if (!workspace.problem.model().is_discrete() || !graph.usages.empty()) return false;
+  const int largest = largest_part(workspace.search());
+  if (largest > small_part || exact_obstacle(graph, 10 * searchable)) return false;
   double stored = static_cast<double>(graph.outcome_costs.size());
   for (const PairTable& table : graph.tables) stored += static_cast<double>(table.entries().size());
   const bool is_soft =
       std::ranges::all_of(graph.tables, [](const PairTable& table) { return table.greatest() < INFINITY; });
   const double for_a_part = is_soft && graph.factors.empty() ? searchable / 10 : searchable / 2;
   const double parts = static_cast<double>(graph.variable_count()) / std::max(largest, 1);
-  return largest <= small_part && !exact_obstacle(graph, std::max(8 * stored, for_a_part * parts));
+  return !exact_obstacle(graph, std::max(8 * stored, for_a_part * parts));
 }
 
 /// The steps that give a bound.
@@ -73,11 +73,11 @@ void bound_and_solve(Workspace& workspace) {
   if (const GridEnergy* grid = workspace.grid())
     return is_cheap_to_cut(workspace, *grid) ? run_cut(workspace) : run_trws(workspace);
   Search& search = workspace.search();
-  if (is_forest(search.graph())) return run_dp(workspace);
+  if (search.components().is_forest()) return run_dp(workspace);
   if (is_matching(workspace.problem.model())) return run_matching(workspace);
-  const bool is_binary = search.graph().most_labels() <= 2;
+  const bool is_binary = search.graph().most_labels <= 2;
   if ((is_binary || cut_size(search.graph()) <= cheap_cut) && try_cut(workspace)) return;
-  if (is_best_searched(workspace, search.graph())) {
+  if (is_best_searched(workspace)) {
     workspace.monitor.log_step("exact", "exact search, since the problem is small");
     return workspace.exact_search().run(search_work / 10);
   }
@@ -112,11 +112,11 @@ void close_gap(Workspace& workspace) {
   const FactorGraph& graph = workspace.search().graph();
   const bool is_infeasible = monitor.energy() == INFINITY;
   if (exact_obstacle(graph, is_infeasible ? 10 * searchable : searchable) &&
-      (!graph.claims.empty() || !is_best_searched(workspace, graph)))
+      (!graph.claims.empty() || !is_best_searched(workspace)))
     return;
   monitor.log_step("exact", "exact search, since " + shortfall(monitor));
   // Its bounds are weak where labels compete for slots, and it closes no wide gap on a large graph.
-  const bool is_in_reach = (graph.claims.empty() && largest_part(graph) <= small_part) || is_infeasible ||
+  const bool is_in_reach = (graph.claims.empty() && largest_part(workspace.search()) <= small_part) || is_infeasible ||
                            relative_gap(monitor.energy(), monitor.bound()) < 0.03;
   const double work = is_in_reach ? search_work : search_work / 5;
   const bool has_time = monitor.options().time_limit && graph.claims.empty();

@@ -4,10 +4,9 @@
 
 #include "runtime/solvers/conditioning.h"
 #include "runtime/solvers/continuous/continuous.h"
-#include "runtime/solvers/exact/exact_search.h"
+#include "runtime/solvers/exact/split_search.h"
 #include "runtime/solvers/flow/graph_cut.h"
 #include "runtime/solvers/flow/grid_cut.h"
-#include "runtime/solvers/graph/branches.h"
 #include "runtime/solvers/graph/message_passing.h"
 #include "runtime/solvers/graph/tabulate.h"
 #include "runtime/solvers/grid/grid_trws.h"
@@ -149,7 +148,7 @@ void run_matching(Workspace& workspace) {
 
 void run_dp(Workspace& workspace) {
   Search& search = workspace.search();
-  if (is_forest(search.graph())) {
+  if (search.components().is_forest()) {
     workspace.monitor.log_step("dp", "dynamic programming, since the graph has no cycle");
     pass_messages(search, Messages::tree_reweighted);
   } else {

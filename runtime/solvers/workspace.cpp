@@ -1,6 +1,6 @@
 #include "runtime/solvers/workspace.h"
 
-#include "runtime/solvers/exact/exact_search.h"
+#include "runtime/solvers/exact/split_search.h"
 #include "runtime/solvers/flow/grid_cut.h"
 #include "runtime/solvers/local/local_search.h"
 
@@ -32,9 +32,9 @@ Search& Workspace::search() {
   return *search_;
 }
 
-ExactSearch& Workspace::exact_search() {
+SplitSearch& Workspace::exact_search() {
   Search& own = search();
-  if (!exact_search_) exact_search_ = std::make_shared<ExactSearch>(own);
+  if (!exact_search_) exact_search_ = std::make_shared<SplitSearch>(own);
   return *exact_search_;
 }
 

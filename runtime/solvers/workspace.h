@@ -21,7 +21,7 @@ struct Conditioned {
   int grid_field;
 };
 
-class ExactSearch;
+class SplitSearch;
 
 class Workspace {
  public:
@@ -41,7 +41,7 @@ class Workspace {
   const GridEnergy* grid_to_cut();
   Search& search();
   /// It goes on from where it last stopped.
-  ExactSearch& exact_search();
+  SplitSearch& exact_search();
   /// Where the graph was built: a labeling that breaks few constraints.
   std::optional<Labeling> least_forbidden();
   /// Hands the monitor any labels that it has yet to see.
@@ -51,7 +51,7 @@ class Workspace {
   std::optional<std::variant<GridEnergy, std::string>> grid_;
   std::optional<std::optional<GridEnergy>> wide_grid_;  ///< with a stencil that only a cut can take
   std::unique_ptr<Search> search_;
-  std::shared_ptr<ExactSearch> exact_search_;
+  std::shared_ptr<SplitSearch> exact_search_;
 };
 
 }  // namespace mrfc

@@ -13,7 +13,7 @@
 
 #include "mrfc/diagnostic.h"
 #include "runtime/support/free_memory.h"
-#include "runtime/support/page_allocator.h"
+#include "runtime/support/paged.h"
 #include "runtime/support/stopwatch.h"
 
 namespace mrfc {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <string_view>
+#include <utility>
 
 #include "mrfc/diagnostic.h"
 
@@ -18,6 +19,21 @@ class TooLarge : public Error {
 
 /// Throws TooLarge unless the process has room for `bytes` more than it holds. `purpose` begins the message.
 void require_memory(double bytes, std::string_view purpose);
+
+/// Weighs many small needs together.
+class MemoryTally {
+ public:
+  explicit MemoryTally(const char* purpose) : purpose_(purpose) {}
+
+  void require(double bytes) {
+    constexpr double worth_weighing = 32e6;
+    if ((unweighed_ += bytes) >= worth_weighing) require_memory(std::exchange(unweighed_, 0), purpose_);
+  }
+
+ private:
+  const char* purpose_;
+  double unweighed_ = 0;
+};
 
 /// Keeps the large ZeroedPages of one solve for the next, which then needs no new memory from the system.
 class PagePool {

@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <exception>
+#include <mutex>
 #include <thread>
 #include <vector>
 
@@ -61,11 +63,48 @@ void parallel_ranges(std::int64_t count, const std::function<void(std::int64_t, 
   Handover join;
   const Finally joined{[&] { join.arrive(); }};
   fork.leave();
-  tbb::parallel_for(Range(0, count), [&](const Range& range) {
-    fork.arrive();
-    const Finally done{[&] { join.leave(); }};
-    body(range.begin(), range.end());
+  // While it waits, this thread must not take up the work of an outer loop, which may use its scratch or wait for it.
+  tbb::this_task_arena::isolate([&] {
+    tbb::parallel_for(Range(0, count), [&](const Range& range) {
+      fork.arrive();
+      const Finally done{[&] { join.leave(); }};
+      body(range.begin(), range.end());
+    });
   });
+}
+
+void parallel_tasks(std::int64_t count, const std::function<void(std::int64_t)>& body) {
+  std::mutex mutex;
+  std::atomic<std::int64_t> failed = count;
+  std::exception_ptr error;
+  parallel_ranges(count, [&](std::int64_t task, std::int64_t end) {
+    try {
+      for (; task < end && task < failed; ++task) body(task);
+    } catch (...) {
+      const std::scoped_lock lock(mutex);
+      if (task > failed) return;
+      failed = task;
+      error = std::current_exception();
+    }
+  });
+  if (error) std::rethrow_exception(error);
+}
+
+void parallel_attempts(int count, const std::function<void(int)>& attempt, const std::function<bool(int)>& take) {
+  std::vector<std::exception_ptr> errors(count);
+  const bool is_ahead = thread_count() > 1;
+  parallel_tasks(is_ahead ? count : 0, [&](std::int64_t k) {
+    try {
+      attempt(static_cast<int>(k));
+    } catch (...) {
+      errors[k] = std::current_exception();
+    }
+  });
+  for (int k = 0; k < count; ++k) {
+    if (errors[k]) std::rethrow_exception(errors[k]);
+    if (!is_ahead) attempt(k);
+    if (!take(k)) return;
+  }
 }
 
 void parallel_in_order(int count, bool rising, const std::function<void(int)>& body) {

@@ -123,7 +123,7 @@ double Beliefs::bethe_log_z() const {
 }
 
 double Beliefs::forest_log_z(const Forest& forest) const {
-  std::vector<double> costs = costs_;
+  Vector costs = costs_;
   for (auto stem = forest.stems.rbegin(); stem != forest.stems.rend(); ++stem) {
     const std::span answer = ask(*stem, costs);
     double* own = &costs[graph_->unary_start[ports_->variable_of(*stem)]];

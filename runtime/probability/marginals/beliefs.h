@@ -47,7 +47,7 @@ class Beliefs {
   std::vector<double> shares_;
   std::vector<std::int64_t> starts_{0};  ///< by port
   std::vector<double> messages_;         ///< toward the variables; the least entry of each is 0
-  std::vector<double> costs_;            ///< laid out as the graph's unary costs
+  Vector costs_;                         ///< laid out as the graph's unary costs
 };
 
 }  // namespace mrfc

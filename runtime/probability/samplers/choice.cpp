@@ -8,7 +8,7 @@
 #include "runtime/probability/samplers/graph_sampler.h"
 #include "runtime/probability/samplers/kernel_sampler.h"
 #include "runtime/probability/samplers/lattice_sampler.h"
-#include "runtime/solvers/graph/branches.h"
+#include "runtime/solvers/graph/components.h"
 #include "runtime/solvers/graph/tabulate.h"
 #include "runtime/support/memory.h"
 
@@ -59,7 +59,7 @@ class DiscreteChooser {
 
   ChosenSampler exactly() {
     if (lattice_ && lattice_->is_wide()) return {};
-    if (is_forest(graph()))
+    if (GraphComponents(graph()).is_forest())
       return {make_forest_sampler(std::move(graph())), "exact", "independent draws, since the graph has no cycle"};
     auto elimination =
         Elimination::run(*problem_, name_ == "exact" ? Elimination::possible : Elimination::cheap, *poll_);

@@ -25,9 +25,9 @@ struct PottsModel {
   double bonds_per_site() const;
 
   std::vector<Bond> bonds;
-  std::vector<int> label_counts;          ///< by variable
-  std::vector<std::int64_t> cost_starts;  ///< by variable; empty if no label costs anything by itself
-  std::vector<double> costs;
+  std::vector<int> label_counts;    ///< by variable
+  Paged<std::int64_t> cost_starts;  ///< by variable; empty if no label costs anything by itself
+  Vector costs;
 };
 
 std::optional<PottsModel> find_potts_model(const Lattice& lattice, const SiteCosts& costs);

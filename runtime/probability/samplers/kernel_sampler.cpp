@@ -105,7 +105,7 @@ class KernelChain : public Chain {
     const bool is_gibbs = sampler_->move == SiteMove::gibbs;
     const std::size_t count = group.slots.size();
     const std::size_t options = is_gibbs ? field.label_count : 2;
-    std::vector<int>& labels = labeling_[group.field].indices;
+    Paged<int>& labels = labeling_[group.field].indices;
     std::vector<int> before;
     for (const int slot : group.slots) before.push_back(labels[slot]);
     std::vector<double> all_costs(options * count);

@@ -7,7 +7,6 @@
 
 #include "runtime/solvers/continuous/chart.h"
 #include "runtime/solvers/continuous/stencil_system.h"
-#include "runtime/support/populate.h"
 
 namespace mrfc {
 namespace {
@@ -148,8 +147,7 @@ class GridLandscape : public Landscape {
   }
 
   void assemble(Vector& slopes) override {
-    resize_populated(slopes, planes_.unknowns());
-    for_each_entry(std::ssize(slopes), [to = slopes.data()](std::int64_t k) { to[k] = 0; });
+    slopes.assign(planes_.unknowns(), 0);
     std::visit([&](auto& system) { assemble(system, slopes); }, system_);
   }
 

@@ -142,7 +142,7 @@ std::optional<std::vector<Tables>> tabulate_choices(const Problem& problem, int 
     const CliqueSet& cliques = problem.cliques(term);
     const std::int64_t first = std::ssize(blocks);
     blocks.resize(first + cliques.block_count());
-    parallel_ranges(cliques.block_count(), [&](std::int64_t begin, std::int64_t end) {
+    parallel_chunks(cliques.block_count(), 4, [&](std::int64_t begin, std::int64_t end) {
       ChoiceTabulator tabulator(problem, term, sites, variable_of, choices);
       cliques.for_blocks(begin, end, [&](const CliqueBlock& block) {
         if (is_whole && !tabulator.add(block, blocks[first + block.index])) is_whole = false;
@@ -154,16 +154,43 @@ std::optional<std::vector<Tables>> tabulate_choices(const Problem& problem, int 
 
 /// Calls `visit(variables, costs)`.
 template <class Visit>
-void for_each_table(const std::vector<Tables>& blocks, const Visit& visit) {
-  for (const Tables& tables : blocks) {
-    const int* variables = tables.variables.data();
-    const double* costs = tables.costs.data();
-    for (const std::size_t size : tables.sizes) {
-      visit(std::span(variables, size), std::span(costs, std::size_t{1} << size));
-      variables += size;
-      costs += std::size_t{1} << size;
-    }
+void for_each_table(const Tables& tables, const Visit& visit) {
+  const int* variables = tables.variables.data();
+  const double* costs = tables.costs.data();
+  for (const std::size_t size : tables.sizes) {
+    visit(std::span(variables, size), std::span(costs, std::size_t{1} << size));
+    variables += size;
+    costs += std::size_t{1} << size;
   }
+}
+
+template <class Term>
+double sum_over(const std::vector<Tables>& blocks, const Term& term) {
+  const auto sum_of_block = [&](std::size_t block) {
+    double sum = 0;
+    for_each_table(blocks[block], [&](auto variables, auto costs) { sum += term(variables, costs); });
+    return sum;
+  };
+  return parallel_sum(blocks.size(), sum_of_block, 4);
+}
+
+/// A cost above the ceiling counts as twice that.
+void pose(const std::vector<Tables>& blocks, int variable_count, double ceiling, BinaryEnergy& energy) {
+  double pairs = 0;
+  for (const Tables& tables : blocks) pairs += static_cast<double>(tables.costs.size()) / 4;
+  energy.reset(variable_count, pairs);
+  parallel_tasks(energy.part_count(), [&](std::int64_t index) {
+    EnergyPart& part = energy.part(index);
+    std::vector<double> capped;
+    for (const Tables& tables : blocks) {
+      if (tables.sizes.empty() || &energy.part_of(tables.variables[0]) != &part) continue;
+      for_each_table(tables, [&](std::span<const int> variables, std::span<const double> costs) {
+        capped.assign(costs.begin(), costs.end());
+        for (double& cost : capped) cost = cost < ceiling ? cost : 2 * ceiling;
+        part.add_function(variables, capped);
+      });
+    }
+  });
 }
 
 void copy_site(const Description& model, int sites, int slot, const Labeling& from, Labeling& to) {
@@ -187,28 +214,22 @@ bool fuse_labelings(const Problem& problem, int sites, const Labeling& proposal,
   const auto tables = slots.empty() ? std::nullopt : tabulate_choices(problem, sites, slots, {&point, &proposal});
   if (!tables) return false;
   // No choice is worth more than all the present costs together.
-  double ceiling = 1;
-  for_each_table(*tables, [&](std::span<const int>, std::span<const double> costs) {
-    if (std::isfinite(costs[0])) ceiling += std::abs(costs[0]) + std::abs(std::min(std::ranges::min(costs), 0.0));
-  });
+  const double ceiling =
+      1 + sum_over(*tables, [&](std::span<const int>, std::span<const double> costs) {
+        return std::isfinite(costs[0]) ? std::abs(costs[0]) + std::abs(std::min(std::ranges::min(costs), 0.0)) : 0;
+      });
   BinaryEnergy energy;
-  energy.reset(static_cast<int>(slots.size()));
-  for_each_table(*tables, [&](std::span<const int> variables, std::span<const double> costs) {
-    std::vector<double> capped(costs.begin(), costs.end());
-    for (double& cost : capped) cost = cost < ceiling ? cost : 2 * ceiling;
-    energy.add_function(variables, std::move(capped));
-  });
-  energy.minimize([&](std::int64_t steps) { return steps > 100000 + 50 * std::ssize(slots) || monitor.out_of_time(); });
-  double gain = 0;
-  for_each_table(*tables, [&](std::span<const int> variables, std::span<const double> costs) {
+  pose(*tables, static_cast<int>(slots.size()), ceiling, energy);
+  energy.minimize(50, [&] { return monitor.out_of_time(); });
+  const double gain = sum_over(*tables, [&](std::span<const int> variables, std::span<const double> costs) {
     std::size_t choice = 0;
     for (std::size_t k = 0; k < variables.size(); ++k) choice |= std::size_t{energy.value(variables[k]) == 1} << k;
-    gain += std::min(costs[0], 2 * ceiling) - std::min(costs[choice], 2 * ceiling);
+    return std::min(costs[0], 2 * ceiling) - std::min(costs[choice], 2 * ceiling);
   });
   if (!(gain > 1e-9 * ceiling)) return false;
-  for (int variable = 0; variable < std::ssize(slots); ++variable) {
+  parallel_each(static_cast<int>(slots.size()), [&](int variable) {
     if (energy.value(variable) == 1) copy_site(problem.model(), sites, slots[variable], proposal, point);
-  }
+  });
   return true;
 }
 

@@ -35,7 +35,7 @@ Links links_of(const Description& model, const std::vector<CliqueList>& lists, i
 /// A site's costs under several candidates, which are smoothed at once.
 constexpr int batch_size = 16;
 using Costs = std::array<float, batch_size>;
-using Volume = std::vector<Costs, PageAllocator<Costs>>;
+using Volume = Paged<Costs>;
 
 /// Averages along the links, there and back. On a grid that is a recursive filter about 1 / (1 - carry) sites wide.
 void smooth(Volume& costs, const Links& links, float carry) {

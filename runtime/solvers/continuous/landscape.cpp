@@ -1,7 +1,6 @@
 #include "runtime/solvers/continuous/landscape.h"
 
 #include "runtime/solvers/continuous/stretches.h"
-#include "runtime/support/populate.h"
 
 namespace mrfc {
 
@@ -10,14 +9,9 @@ double dot(const Vector& a, const Vector& b) {
                         [&](std::int64_t first, std::int64_t count) { return dot(&a[first], &b[first], count); });
 }
 
-void copy(const Vector& from, Vector& to) {
-  resize_populated(to, from.size());
-  for_each_entry(std::ssize(from), [to = to.data(), from = from.data()](std::int64_t k) { to[k] = from[k]; });
-}
-
 void copy_values(const Labeling& from, Labeling& to) {
   to.resize(from.size());
-  for (std::size_t field = 0; field < from.size(); ++field) copy(from[field].values, to[field].values);
+  for (std::size_t field = 0; field < from.size(); ++field) to[field].values = from[field].values;
 }
 
 }  // namespace mrfc

@@ -10,9 +10,7 @@
 namespace mrfc {
 
 double dot(const Vector& a, const Vector& b);
-/// On all threads. `to` keeps its storage if it has the size.
-void copy(const Vector& from, Vector& to);
-/// The same for each field. The discrete labels are left alone.
+/// Each field keeps its storage if it has the size. The discrete labels are left alone.
 void copy_values(const Labeling& from, Labeling& to);
 
 struct StepRequest {

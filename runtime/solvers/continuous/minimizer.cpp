@@ -103,7 +103,7 @@ void Minimizer::minimize(Landscape& landscape, DescentLimits limits, const std::
     // The first solve is the one that shows whether the system is stiff.
     request.negligible = steps > 0 ? negligible : 0;
     request.sufficient = value > limits.target ? value - limits.target : INFINITY;
-    copy(slopes, step);
+    step = slopes;
     history.precondition(step, [&] { landscape.solve(step, request); });
     const double rise = dot(step, slopes);
     const bool is_flat = std::abs(rise) <= negligible && request.damping == least_damping;

@@ -66,11 +66,11 @@ void Objective::read_labels() {
   for (std::size_t list = 0; list < lists_.size(); ++list) {
     const std::vector<Member>& members = term_of(list).members;
     const std::vector<int>& slots = lists_[list].slots;
-    labels_[list].resize(slots.size());
-    for (std::size_t member = 0; member < members.size(); ++member) {
-      for (std::size_t k = member; k < slots.size(); k += members.size())
+    labels_[list].resize_for_overwrite(slots.size());
+    parallel_each(slots.size() / members.size(), [&](std::size_t clique) {
+      for (std::size_t member = 0, k = clique * members.size(); member < members.size(); ++member, ++k)
         labels_[list][k] = label_at(problem_->model(), *point_, members[member].field, slots[k]);
-    }
+    });
   }
 }
 

@@ -71,7 +71,7 @@ class Objective {
   Labeling* point_;
   std::vector<Chart> charts_;
   std::vector<int> field_start_;
-  std::vector<std::vector<kernel::Label>> labels_;  ///< by list
+  std::vector<Paged<kernel::Label>> labels_;  ///< by list
   EasedData data_;
 };
 

@@ -238,25 +238,26 @@ void PrimalDual::balance() {
 void PrimalDual::start() {
   for_each_entry(stride_, [from = vector(leading), to = vector(labels)](std::int64_t k) { to[k] = from[k]; });
   // How far each residual is from 0, in the units of the labels, and how far each label is from its center.
-  double weights = 0;
-  double distances = 0;
-  for (const Piece& piece : energy_->pieces) {
+  double distances = over_pieces([&](const Piece& piece) {
+    double total = 0;
     for (const SplitEnergy::Residual& residual : residuals_of(*energy_, piece)) {
       Row values;
       std::copy_n(residual.offsets, piece.count, values.begin());
       for (const auto [unknown, slopes] : entries_of(*energy_, residual)) {
         for (int k = 0; k < piece.count; ++k) values[k] += slopes[k] * vector(labels)[unknown + k];
       }
-      for (int k = 0; k < piece.count; ++k) distances += std::abs(values[k]);
+      for (int k = 0; k < piece.count; ++k) total += std::abs(values[k]);
     }
-  }
-  for (const Stretch& stretch : energy_->stretches) {
-    for (int k = 0; k < stretch.count; ++k) {
-      weights += stretch.weight[k];
-      if (stretch.curvature[k] > 0)
-        distances += stretch.weight[k] * std::abs(vector(labels)[first_unknown(stretch) + k] - stretch.center[k]);
-    }
-  }
+    return total;
+  });
+  distances += over_unknowns([&](const Stretch& stretch) {
+    const double* at = vector(labels) + first_unknown(stretch);
+    double total = 0;
+    for (int k = 0; k < stretch.count; ++k)
+      total += stretch.curvature[k] > 0 ? stretch.weight[k] * std::abs(at[k] - stretch.center[k]) : 0;
+    return total;
+  });
+  const double weights = over_unknowns([](const Stretch& stretch) { return sum(stretch.weight, stretch.count); });
   length_ = distances > 0 && weights > 0 ? distances / weights : 1;
   // Below this, the steps would shorten too slowly to matter.
   const bool is_strong = energy_->strength * length_ > 0.02;

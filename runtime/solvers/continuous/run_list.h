@@ -64,10 +64,10 @@ class RunList {
 
   /// Band b has the runs whose continuous members start among the slots from b * band_width() on. They end in the
   /// next band at the latest. The bands cover every continuous field.
-  std::int64_t band_count() const { return std::ssize(band_ends_); }
-  std::int64_t band_width() const { return band_width_; }
+  std::int64_t band_count() const { return has_far_runs() ? 1 : std::ssize(near_ends_); }
+  std::int64_t band_width() const { return has_far_runs() ? std::ssize(near_ends_) * width_ : width_; }
   std::pair<std::size_t, std::size_t> band(std::int64_t index) const {
-    return {index == 0 ? 0 : band_ends_[index - 1], band_ends_[index]};
+    return has_far_runs() ? std::pair(std::size_t{0}, runs_.size()) : near_band(index);
   }
 
   /// See kernel::Function::run_linearize. `labeling` is what `addresses_of` gives.
@@ -78,13 +78,20 @@ class RunList {
   }
 
  private:
+  /// The slots of its continuous members, from the first to the end.
+  std::pair<int, int> reach_of(const Run& run) const;
   void sort_into_bands();
+  /// Such as those that wrap around a grid. They come last.
+  bool has_far_runs() const { return near_ends_.back() < runs_.size(); }
+  std::pair<std::size_t, std::size_t> near_band(std::int64_t index) const {
+    return {index == 0 ? 0 : near_ends_[index - 1], near_ends_[index]};
+  }
 
   const Problem* problem_;
   std::vector<Run> runs_;
   std::vector<int> numbers_;
-  std::int64_t band_width_ = 4096;  ///< a multiple of kernel::run_length
-  std::vector<std::size_t> band_ends_;
+  std::int64_t width_ = 4096;           ///< a multiple of kernel::run_length
+  std::vector<std::size_t> near_ends_;  ///< of the bands, if far runs are left out
 };
 
 }  // namespace mrfc

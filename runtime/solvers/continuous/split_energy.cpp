@@ -1,11 +1,12 @@
 #include "runtime/solvers/continuous/split_energy.h"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstring>
 
 #include "runtime/solvers/continuous/stretches.h"
-#include "runtime/support/populate.h"
+#include "runtime/support/paged.h"
 
 namespace mrfc {
 namespace {
@@ -21,20 +22,83 @@ std::size_t output_count(const Split& split) {
   return count;
 }
 
-class SplitReader {
+/// The costs of each unknown by itself, as they add up.
+class OwnCosts {
  public:
-  SplitReader(const RunList& runs, SplitEnergy& energy)
-      : runs_(&runs),
-        energy_(&energy),
-        unknowns_(energy.planes.unknowns()),
-        own_costs_(4 * unknowns_ * sizeof(double)) {
+  enum Part { curvature, center, weight, slope };
+
+  explicit OwnCosts(std::int64_t unknowns) : unknowns_(unknowns), memory_(4 * unknowns * sizeof(double)) {
     // Few costs have an affine part, whose pages then stay untouched.
-    populate(own(curvature), slope * unknowns_ * sizeof(double));
+    populate((*this)[curvature], slope * unknowns * sizeof(double));
   }
 
-  void read(const RunList::Run& run, const Split& split, const double* outputs) {
+  double* operator[](Part part) const { return memory_.as<double>() + part * unknowns_; }
+
+ private:
+  std::int64_t unknowns_;
+  ZeroedPages memory_;
+};
+
+/// Reads a section of the runs into an energy of its own, on one thread.
+class SplitReader {
+ public:
+  SplitReader(const Problem& problem, const RunList& runs, const Labeling& point, const OwnCosts& own)
+      : problem_(&problem),
+        runs_(&runs),
+        labeling_(addresses_of(point)),
+        own_(&own),
+        energy_(new SplitEnergy{.planes = Planes(problem), .pools = std::vector<RowPool>(1)}) {}
+
+  /// False after a fault.
+  bool read_band(std::int64_t band) {
+    for (auto [number, end] = runs_->band(band); number < end; ++number) {
+      const RunList::Run& run = runs_->runs()[number];
+      const Split& split = problem_->model().terms[run.term].relaxation.value().split.value();
+      outputs_.resize(std::max(outputs_.size(), output_count(split) * kernel::run_length));
+      if (!runs_->evaluate(run, split.function, problem_->data(), labeling_, true, outputs_.data())) return false;
+      vectorized([&]() __attribute__((flatten)) { read(run, split); });
+    }
+    return true;
+  }
+
+  /// Writes its share of the stretches, once all runs are read.
+  void finish(std::span<SplitEnergy::Stretch> stretches) {
+    for (SplitEnergy::Stretch& stretch : stretches) {
+      const std::int64_t first = stretch.plane->start + stretch.slot;
+      const auto keep = [&](OwnCosts::Part part) { return pool().keep(own(part) + first, stretch.count); };
+      stretch = {stretch.plane, stretch.slot, stretch.count, keep(curvature), keep(center), keep(slope), keep(weight)};
+      for (int k = 0; k < stretch.count; ++k) {
+        if (stretch.curvature[k] < energy_->strength * stretch.weight[k])
+          energy_->strength = stretch.curvature[k] / stretch.weight[k];
+      }
+    }
+  }
+
+  void append_to(SplitEnergy& whole) && {
+    whole.constant += energy_->constant;
+    whole.strength = std::min(whole.strength, energy_->strength);
+    for (const std::size_t end : energy_->first_piece) whole.first_piece.push_back(whole.pieces.size() + end);
+    for (SplitEnergy::Piece piece : energy_->pieces) {
+      piece.first_residual += whole.residuals.size();
+      piece.end_residual += whole.residuals.size();
+      piece.first_dual += whole.duals;
+      whole.pieces.push_back(piece);
+    }
+    for (const auto& [offsets, first, end] : energy_->residuals)
+      whole.residuals.push_back({offsets, first + whole.entries.size(), end + whole.entries.size()});
+    whole.entries.insert(whole.entries.end(), energy_->entries.begin(), energy_->entries.end());
+    whole.duals += energy_->duals;
+    whole.pools.push_back(std::move(pool()));
+  }
+
+ private:
+  using enum OwnCosts::Part;
+  double* own(OwnCosts::Part part) const { return (*own_)[part]; }
+  RowPool& pool() const { return energy_->pools[0]; }
+
+  void read(const RunList::Run& run, const Split& split) {
     run_ = &run;
-    next_ = outputs;
+    next_ = outputs_.data();
     add_constants(take());
     for (const int component : split.affine) {
       const double* slopes = take();
@@ -48,24 +112,6 @@ class SplitReader {
     }
     energy_->first_piece.push_back(energy_->pieces.size());
   }
-
-  void finish() {
-    for (const Planes::Plane& plane : energy_->planes.all()) {
-      for (int slot = 0; slot < plane.slots; slot += kernel::run_length) {
-        const int count = std::min(kernel::run_length, plane.slots - slot);
-        const auto keep = [&](Own which) { return energy_->pool.keep(own(which) + plane.start + slot, count); };
-        energy_->stretches.push_back({&plane, slot, count, keep(curvature), keep(center), keep(slope), keep(weight)});
-      }
-    }
-    for (std::int64_t k = 0; k < unknowns_; ++k) {
-      if (own(curvature)[k] < energy_->strength * own(weight)[k])
-        energy_->strength = own(curvature)[k] / own(weight)[k];
-    }
-  }
-
- private:
-  enum Own { curvature, center, weight, slope };
-  double* own(Own which) const { return own_costs_.as<double>() + which * unknowns_; }
 
   const double* take() { return std::exchange(next_, next_ + kernel::run_length); }
 
@@ -99,23 +145,22 @@ class SplitReader {
 
   void read_piece(const Atom& atom) {
     const int count = run_->count;
-    RowPool& pool = energy_->pool;
     SplitEnergy::Piece piece{.count = count,
                              .is_norm = atom.is_norm,
-                             .softness = pool.keep(atom.is_norm ? take() : ones_.data(), count),
+                             .softness = pool().keep(atom.is_norm ? take() : ones_.data(), count),
                              .first_residual = energy_->residuals.size(),
                              .first_dual = energy_->duals};
     Row steps;
     std::fill_n(steps.begin(), count, 0);
     for (const Components& reach : atom.residuals) {
-      SplitEnergy::Residual residual{pool.keep(take(), count), energy_->entries.size()};
+      SplitEnergy::Residual residual{pool().keep(take(), count), energy_->entries.size()};
       Row magnitudes;
       std::fill_n(magnitudes.begin(), count, 0);
       for (const int component : reach) {
         const double* slopes = take();
         const std::int64_t first = unknown_of(component);
         if (first == none) continue;
-        energy_->entries.push_back({first, pool.keep(slopes, count)});
+        energy_->entries.push_back({first, pool().keep(slopes, count)});
         double* __restrict weights = own(weight) + first;
         for (int k = 0; k < count; ++k) weights[k] += std::abs(slopes[k]);
         for (int k = 0; k < count; ++k) magnitudes[k] += std::abs(slopes[k]);
@@ -127,15 +172,17 @@ class SplitReader {
     }
     // A piece that reads nothing may take any step.
     for (int k = 0; k < count; ++k) steps[k] = 1 / std::max(steps[k], 1e-50);
-    piece.steps = pool.keep(steps.data(), count);
+    piece.steps = pool().keep(steps.data(), count);
     piece.end_residual = energy_->residuals.size();
     energy_->pieces.push_back(piece);
   }
 
+  const Problem* problem_;
   const RunList* runs_;
-  SplitEnergy* energy_;
-  std::int64_t unknowns_;
-  ZeroedPages own_costs_;
+  std::vector<const void*> labeling_;
+  const OwnCosts* own_;
+  std::unique_ptr<SplitEnergy> energy_;
+  std::vector<double> outputs_;
   const RunList::Run* run_ = nullptr;
   const double* next_ = nullptr;
   std::vector<double> ones_ = std::vector<double>(kernel::run_length, 1);
@@ -158,8 +205,10 @@ const double* RowPool::keep(const double* row, int count) {
 }
 
 std::int64_t SplitEnergy::bytes() const {
-  return pool.bytes() + static_cast<std::int64_t>(pieces.size() * sizeof(Piece) + residuals.size() * sizeof(Residual) +
-                                                  entries.size() * sizeof(Entry));
+  std::int64_t rows = 0;
+  for (const RowPool& pool : pools) rows += pool.bytes();
+  return rows + static_cast<std::int64_t>(pieces.size() * sizeof(Piece) + residuals.size() * sizeof(Residual) +
+                                          entries.size() * sizeof(Entry));
 }
 
 bool is_split(const Description& model) {
@@ -170,16 +219,35 @@ bool is_split(const Description& model) {
 
 std::unique_ptr<SplitEnergy> find_split_energy(const Problem& problem, const RunList& runs, const Labeling& point) {
   auto energy = std::make_unique<SplitEnergy>(SplitEnergy{.planes = Planes(problem), .first_piece = {0}});
-  SplitReader reader(runs, *energy);
-  const std::vector<const void*> labeling = addresses_of(point);
-  std::vector<double> outputs;
-  for (const RunList::Run& run : runs.runs()) {
-    const Split& split = problem.model().terms[run.term].relaxation.value().split.value();
-    outputs.resize(std::max(outputs.size(), output_count(split) * kernel::run_length));
-    if (!runs.evaluate(run, split.function, problem.data(), labeling, true, outputs.data())) return nullptr;
-    vectorized([&]() __attribute__((flatten)) { reader.read(run, split, outputs.data()); });
+  const OwnCosts own(energy->planes.unknowns());
+  const std::int64_t bands = runs.band_count();
+  constexpr std::int64_t least_bands = 16;
+  constexpr std::int64_t most_sections = 8;
+  const auto sections = static_cast<std::int64_t>(
+      std::bit_floor<std::uint64_t>(std::clamp<std::int64_t>(bands / least_bands, 1, most_sections)));
+  std::vector<SplitReader> readers;
+  while (std::ssize(readers) < sections) readers.emplace_back(problem, runs, point, own);
+  std::atomic<bool> is_sound = true;
+  // The last band of a section adds to the unknowns of the next one, and so it waits.
+  for (const bool is_last : {false, true}) {
+    parallel_tasks(sections, [&](std::int64_t section) {
+      const std::int64_t last = bands * (section + 1) / sections - 1;
+      for (std::int64_t band = is_last ? last : bands * section / sections; band < last + is_last && is_sound; ++band) {
+        if (!readers[section].read_band(band)) is_sound = false;
+      }
+    });
   }
-  reader.finish();
+  if (!is_sound) return nullptr;
+  std::vector<SplitEnergy::Stretch>& stretches = energy->stretches;
+  for (const Planes::Plane& plane : energy->planes.all()) {
+    for (int slot = 0; slot < plane.slots; slot += kernel::run_length)
+      stretches.push_back({&plane, slot, std::min(kernel::run_length, plane.slots - slot)});
+  }
+  parallel_tasks(sections, [&](std::int64_t section) {
+    readers[section].finish({stretches.begin() + std::ssize(stretches) * section / sections,
+                             stretches.begin() + std::ssize(stretches) * (section + 1) / sections});
+  });
+  for (SplitReader& reader : readers) std::move(reader).append_to(*energy);
   return energy;
 }
 

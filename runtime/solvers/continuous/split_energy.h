@@ -67,7 +67,7 @@ struct SplitEnergy {
   std::int64_t duals = 0;
   /// The least curvature of an unknown over its weight.
   double strength = INFINITY;
-  RowPool pool;
+  std::vector<RowPool> pools;
 };
 
 /// Whether every term that reads a label has a Split.

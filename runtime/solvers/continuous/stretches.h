@@ -4,9 +4,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <numeric>
 #include <type_traits>
-#include <vector>
 
 #include "runtime/kernel/lanes.h"
 #include "runtime/support/parallel.h"
@@ -48,26 +46,18 @@ constexpr std::int64_t stretch_length = 1024;
 /// Calls `work(first, count)` on stretches that cover 0..size, and adds up what it returns, if anything.
 template <class Work>
 double over_stretches(std::int64_t size, const Work& work) {
-  constexpr std::int64_t task_length = 16 * stretch_length;
-  const auto run_task = [&](std::int64_t task) {
-    double total = 0;
-    for (std::int64_t first = task * task_length; first < std::min(size, (task + 1) * task_length);
-         first += stretch_length) {
-      const std::int64_t count = std::min(stretch_length, size - first);
-      if constexpr (std::is_void_v<decltype(work(first, count))>) {
-        vectorized([&]() __attribute__((flatten)) { work(first, count); });
-      } else {
-        total += vectorized([&]() __attribute__((flatten)) { return work(first, count); });
-      }
+  const auto run_stretch = [&](std::int64_t stretch) {
+    const std::int64_t first = stretch * stretch_length;
+    const std::int64_t count = std::min(stretch_length, size - first);
+    if constexpr (std::is_void_v<decltype(work(first, count))>) {
+      vectorized([&]() __attribute__((flatten)) { work(first, count); });
+      return 0.0;
+    } else {
+      return vectorized([&]() __attribute__((flatten)) -> double { return work(first, count); });
     }
-    return total;
   };
-  if (size <= task_length) return run_task(0);
-  std::vector<double> totals((size + task_length - 1) / task_length);
-  parallel_ranges(std::ssize(totals), [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t task = begin; task < end; ++task) totals[task] = run_task(task);
-  });
-  return std::accumulate(totals.begin(), totals.end(), 0.0);
+  constexpr int stretches_per_task = 16;
+  return parallel_sum((size + stretch_length - 1) / stretch_length, run_stretch, stretches_per_task);
 }
 
 /// Calls `body(k)` for k below `size`.

@@ -61,7 +61,7 @@ ExactSearch::ExactSearch(Search& search)
       bound_(floor_),
       steps_(64.0 + 4 * network().variable_count() + static_cast<double>(network().tables.size())),
       round_work_(first_round_work(network())) {
-  monitor_->log_memory(search.graph().bytes() + static_cast<std::int64_t>(sizeof(double) * network().entries()));
+  search_->log_memory(search.graph().bytes() + static_cast<std::int64_t>(sizeof(double) * network().entries()));
   search.start();
 }
 
@@ -129,7 +129,7 @@ void ExactSearch::tighten() {
     steps_ += 4 * degree + 2 * network().variable_count();
     work += sweep_work(network());
     raise_bound(network().constant);
-    monitor_->end_iteration();
+    search_->end_iteration();
     poll();
     const double gap = cutoff() < INFINITY ? cutoff() - network().constant : std::abs(network().constant);
     // Dominance needs no narrow gap, only beliefs that point to good rivals.
@@ -181,7 +181,7 @@ void ExactSearch::eliminate() {
   while (limit < INFINITY && limit > 16 && entries_within(limit) > affordable) limit /= 2;
   const double bytes = sizeof(double) * entries_within(limit) / 2;
   require_memory(bytes, "bucket elimination");
-  monitor_->log_memory(static_cast<std::int64_t>(bytes + sizeof(double) * network().entries()));
+  search_->log_memory(static_cast<std::int64_t>(bytes + sizeof(double) * network().entries()));
   const Buckets<MinSum> buckets(network(), *order_, [&] { poll(); }, limit);
   spent_ += 2 * buckets.work();
   offer(buckets.decode());
@@ -244,11 +244,11 @@ void ExactSearch::run(double work) {
         move();
       }
       branch();
-      monitor_->end_iteration();
+      search_->end_iteration();
       is_gaining = improves(search_->best_cost(), before);
     }
   } catch (const Over&) {
-    if (is_over_) monitor_->end_iteration();
+    if (is_over_) search_->end_iteration();
   }
 }
 

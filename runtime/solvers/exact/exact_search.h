@@ -22,6 +22,8 @@ class ExactSearch {
   /// Goes on until the run is over, or a round ends with `work` steps spent in all, or four times that while rounds
   /// still find better labels. A step is about a nanosecond.
   void run(double work);
+  /// Whether the best labels are known to be optimal.
+  bool is_over() const { return is_over_; }
 
  private:
   CostNetwork& network() { return reduction_.network(); }

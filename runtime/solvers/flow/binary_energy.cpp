@@ -9,42 +9,51 @@
 
 namespace mrfc {
 
-/// The general layout for MaxFlow. A node of the source's tree is 0. With `copies` at 2, node 2v + 1 stands for the
-/// negation of node 2v, and every cost is there twice.
+/// The general layout for MaxFlow. A node of the source's tree is 0. With two copies, node 2v + 1 stands for the
+/// negation of node 2v, and every cost is there twice. The nodes of a part follow each other.
 class BinaryEnergy::Network {
  public:
   using Node = FlowNode<int>;
   using Capacity = double;
+  using Pair = EnergyPart::Pair;
 
-  Network(const BinaryEnergy& energy, int copies)
-      : nodes_(energy.unary_.size() * copies), start_(nodes_.size() + 1), arcs_(2 * energy.pairs_.size() * copies) {
-    for (int v = 0; v < size(); ++v) {
-      const auto [if_zero, if_one] = energy.unary_[v / copies];
-      nodes_[v].terminal = v % copies == 0 ? if_one - if_zero : if_zero - if_one;
+  explicit Network(BinaryEnergy& energy) : energy_(&energy), copies_(energy.is_submodular() ? 1 : 2), first_nodes_{0} {
+    std::vector<int> first_arcs{0};
+    for (const EnergyPart& part : energy.parts_) {
+      first_nodes_.push_back(first_nodes_.back() + copies_ * static_cast<int>(part.unary_.size()));
+      first_arcs.push_back(2 * copies_ * static_cast<int>(part.pairs_.size()));
     }
-    const auto for_each_link = [&](auto visit) {
-      for (const Pair& pair : energy.pairs_) {
-        const int b = pair.b * copies + pair.negated;
-        visit(pair.a * copies, b, pair);
-        if (copies == 2) visit(b ^ 1, 2 * pair.a + 1, pair);
-      }
-    };
-    for_each_link([&](int from, int to, const Pair&) {
+    nodes_.resize_for_overwrite(first_nodes_.back());
+    start_.resize_for_overwrite(nodes_.size() + 1);
+    const auto count_arcs = [&](int from, int to, const Pair&) {
       ++start_[from];
       ++start_[to];
+    };
+    parallel_chunks(energy.part_count(), 1, [&](int part, int) {
+      add_nodes(part);
+      for_links(part, &EnergyPart::pairs_, count_arcs);
     });
-    if (copies == 1) forward_arcs_.reserve(energy.pairs_.size());
-    std::partial_sum(start_.begin(), start_.end(), start_.begin());
-    for_each_link([&](int from, int to, const Pair& pair) {
-      const int out = --start_[from];
+    for_seams([&](int from, int to, const Pair& pair) {
+      count_arcs(from, to, pair);
+      for (const int end : {from, to}) ++first_arcs[std::ranges::upper_bound(first_nodes_, end) - first_nodes_.begin()];
+    });
+    std::partial_sum(first_arcs.begin(), first_arcs.end(), first_arcs.begin());
+    arcs_.resize_for_overwrite(start_.back() = first_arcs.back());
+    const auto add_arcs = [&](int from, int to, Pair& pair) {
+      const int out = pair.arc = --start_[from];
       const int back = --start_[to];
       arcs_[out] = {to, back, pair.forward};
       arcs_[back] = {from, out, pair.backward};
-      if (copies == 1) forward_arcs_.push_back(out);
+    };
+    parallel_chunks(energy.part_count(), 1, [&](int part, int) {
+      const std::span own(start_.data() + first_node(part), start_.data() + first_node(part + 1));
+      std::inclusive_scan(own.begin(), own.end(), own.begin(), std::plus(), first_arcs[part]);
+      for_links(part, &EnergyPart::pairs_, add_arcs);
     });
+    for_seams(add_arcs);
   }
 
-  int size() const { return static_cast<int>(nodes_.size()); }
+  int size() const { return first_nodes_.back(); }
   Node& node(int v) { return nodes_[v].state; }
   double& terminal(int v) { return nodes_[v].terminal; }
   int first_arc(int v) const { return start_[v]; }
@@ -52,8 +61,46 @@ class BinaryEnergy::Network {
   int head(int /*v*/, int arc) const { return arcs_[arc].head; }
   int reverse(int arc) const { return arcs_[arc].reverse; }
   double& residual(int /*v*/, int arc) { return arcs_[arc].residual; }
-  /// With one copy: what is left of a pair's forward cost.
-  double left_of(std::size_t pair) const { return arcs_[forward_arcs_[pair]].residual; }
+
+  /// Each part is searched alone, and the trees then grow across the seams. Returns the flow of one copy.
+  double maximize_flow(double most_steps, const std::function<bool()>& should_stop) {
+    struct Tally {
+      double flow = 0;
+      double steps = 0;
+    };
+    const auto search = [&](int begin, int end, bool is_planted, double allowed) {
+      MaxFlow trees(*this, begin, end);
+      if (!is_planted) trees.plant();
+      double taken = 0;
+      trees.run([&](std::int64_t steps) { return (taken = static_cast<double>(steps)) > allowed || should_stop(); });
+      return Tally{trees.flow(), taken};
+    };
+    Tally total;
+    const int parts = energy_->part_count();
+    for (const Tally& tally : map_chunks(parts, 1, [&](int part, int) {
+           return search(first_node(part), first_node(part + 1), false, most_steps / parts);
+         }))
+      total = {total.flow + tally.flow, total.steps + tally.steps};
+    for_seams([&](int from, int to, const Pair&) { node(from).is_active = node(to).is_active = true; });
+    if (parts > 1) total.flow += search(0, size(), true, most_steps - total.steps).flow;
+    return total.flow / copies_;
+  }
+
+  void read_results(int index) {
+    const EnergyPart& part = energy_->parts_[index];
+    for (int variable = part.begin(); variable < part.end(); ++variable) {
+      const int v = node_of(index, variable);
+      const bool is_one = node(v).tree == Tree::sink;
+      const bool is_decided = copies_ == 1 || is_one != (node(v + 1).tree == Tree::sink);
+      energy_->values_[variable] = is_decided ? static_cast<std::int8_t>(is_one) : undecided;
+    }
+    if (copies_ > 1) return;
+    for (const Paged<Pair>* pairs : {&part.pairs_, &part.seams_}) {
+      for (const Pair& pair : *pairs) {
+        if (pair.flow) *pair.flow += static_cast<float>(pair.forward - arcs_[pair.arc].residual);
+      }
+    }
+  }
 
  private:
   struct Arc {
@@ -67,139 +114,84 @@ class BinaryEnergy::Network {
     double terminal;
   };
 
+  int first_node(int part) const { return first_nodes_[part]; }
+
+  /// Of a variable as a part knows it.
+  int node_of(int part, int variable) const {
+    if (!energy_->parts_[part].owns(variable)) part = variable / energy_->part_size_;
+    return first_node(part) + copies_ * energy_->parts_[part].place_of(variable);
+  }
+
+  void add_nodes(int part) {
+    int v = first_node(part);
+    for (const auto& [if_zero, if_one] : energy_->parts_[part].unary_) {
+      nodes_[v++].terminal = if_one - if_zero;
+      if (copies_ == 2) nodes_[v++].terminal = if_zero - if_one;
+    }
+    std::fill(start_.begin() + first_node(part), start_.begin() + v, 0);
+  }
+
+  template <class Visit>
+  void for_links(int part, Paged<Pair> EnergyPart::* list, const Visit& visit) const {
+    for (Pair& pair : energy_->parts_[part].*list) {
+      const int a = node_of(part, pair.a);
+      const int b = node_of(part, pair.b) + pair.negated;
+      visit(a, b, pair);
+      if (copies_ == 2) visit(b ^ 1, a + 1, pair);
+    }
+  }
+
+  template <class Visit>
+  void for_seams(const Visit& visit) const {
+    for (int part = 0; part < energy_->part_count(); ++part) for_links(part, &EnergyPart::seams_, visit);
+  }
+
+  BinaryEnergy* energy_;
+  int copies_;
+  std::vector<int> first_nodes_;  ///< by part, then the end
   Paged<Vertex> nodes_;
   Paged<int> start_;
   Paged<Arc> arcs_;
-  Paged<int> forward_arcs_;
 };
 
-void BinaryEnergy::reset(int variables) {
-  unary_.assign(variables, {});
-  pairs_.clear();
-  constant_ = {};
-  is_submodular_ = true;
-}
-
-void BinaryEnergy::reserve(std::size_t variables, std::size_t pairs) {
-  unary_.reserve(variables);
-  pairs_.reserve(pairs);
-}
-
-int BinaryEnergy::add_variable() {
-  unary_.emplace_back();
-  return static_cast<int>(unary_.size()) - 1;
-}
-
-void BinaryEnergy::add_pair(int a, int b, std::array<double, 4> costs, float* flow) {
-  // Taking out the least of each row and column never subtracts a huge cost from an ordinary one.
-  for (const std::size_t row : {0, 1}) {
-    const double least = std::min(costs[2 * row], costs[2 * row + 1]);
-    unary_[a][row] += least;
-    costs[2 * row] -= least;
-    costs[2 * row + 1] -= least;
-  }
-  const double noise = 0x1p-48 * std::ranges::max(costs);
-  for (const std::size_t column : {0, 1}) {
-    const double least = std::min(costs[column], costs[2 + column]);
-    unary_[b][column] += least;
-    costs[column] -= least;
-    costs[2 + column] -= least;
-  }
-  // Rounding can make the pairs of a metric look supermodular by a hair. Leaving that out only lowers the bound.
-  if (costs[0] + costs[3] > noise) {
-    is_submodular_ = false;
-    pairs_.push_back({a, b, costs[0], costs[3], true, nullptr});
-  } else if (costs[1] + costs[2] > 0) {
-    const double sent = flow ? std::clamp<double>(*flow, -costs[2], costs[1]) : 0;
-    unary_[a][0] += sent;
-    unary_[b][0] -= sent;
-    if (flow) *flow = static_cast<float>(sent);
-    pairs_.push_back({a, b, costs[1] - sent, costs[2] + sent, false, flow});
-  }
-}
-
-void BinaryEnergy::add_reward(std::span<const Literal> literals, double reward) {
-  if (reward == 0) return;
-  constant_ += -reward;
-  if (literals.empty()) return;
-  // A new variable claims the reward, and forfeits it again for each literal that fails.
-  const bool claims = literals[0].value;
-  const int claim = add_variable();
-  unary_[claim][!claims] += reward;
-  for (const Literal& literal : literals) {
-    std::array<double, 4> costs{};
-    costs[2 * claims + !literal.value] = reward;
-    add_pair(claim, literal.variable, costs);
-  }
-}
-
-void BinaryEnergy::add_function(std::span<const int> variables, std::vector<double> costs) {
-  std::vector<Literal> literals;
-  const auto all_of = [&](unsigned subset, bool value) -> std::vector<Literal>& {
-    literals.clear();
-    for (std::size_t k = 0; k < variables.size(); ++k) {
-      if (subset >> k & 1) literals.push_back({variables[k], value});
-    }
-    return literals;
+void BinaryEnergy::reset(int variables, double pairs) {
+  constexpr double least_pairs = 16384;
+  constexpr double most_parts = 8;
+  parts_.resize(std::bit_floor(static_cast<unsigned>(std::clamp(pairs / least_pairs, 1.0, most_parts))));
+  part_size_ = variables / part_count() + 1;
+  const auto start = [&](std::int64_t part) {
+    return static_cast<int>(std::min<std::int64_t>(part * part_size_, variables));
   };
-  const auto full = static_cast<unsigned>(costs.size() - 1);
-  const auto is_mixed_cost = [&](double cost) { return cost == costs[1]; };
-  if (variables.size() > 2 && std::all_of(costs.begin() + 1, costs.end() - 1, is_mixed_cost) &&
-      costs[1] >= std::max(costs[0], costs[full])) {
-    constant_ += costs[1];
-    add_reward(all_of(full, false), costs[1] - costs[0]);
-    add_reward(all_of(full, true), costs[1] - costs[full]);
-    return;
-  }
-  if (variables.size() == 1) return add_unary(variables[0], costs[0], costs[1]);
-  if (variables.size() == 2) return add_pair(variables[1], variables[0], {costs[0], costs[1], costs[2], costs[3]});
-  // To the coefficients of a polynomial, whose terms are then taken from the longest down.
-  constant_.widen(static_cast<double>(costs.size()) * std::max(std::ranges::max(costs), -std::ranges::min(costs)));
-  for (unsigned bit = 1; bit <= full; bit *= 2) {
-    for (unsigned subset = bit; subset <= full; subset = (subset + 1) | bit) costs[subset] -= costs[subset ^ bit];
-  }
-  for (unsigned subset = full; subset > 0; --subset) {
-    const double coefficient = costs[subset];
-    std::vector<Literal>& term = all_of(subset, true);
-    if (term.size() == 1) {
-      add_unary(term[0].variable, 0, coefficient);
-    } else if (term.size() == 2) {
-      add_pair(term[0].variable, term[1].variable, {0, 0, 0, coefficient});
-    } else if (coefficient <= 0) {
-      add_reward(term, -coefficient);
-    } else {
-      // x y z = x y - x y (1 - z)
-      costs[subset ^ std::bit_floor(subset)] += coefficient;
-      term.back().value = false;
-      add_reward(term, coefficient);
-    }
-  }
-  constant_ += costs[0];
+  parallel_tasks(part_count(), [&](std::int64_t part) { parts_[part].reset(start(part), start(part + 1), variables); });
+  values_.resize_for_overwrite(variables);
 }
 
-Bound BinaryEnergy::minimize(const std::function<bool(std::int64_t)>& should_stop) {
-  const int copies = is_submodular_ ? 1 : 2;
-  constexpr std::size_t most_pairs = std::numeric_limits<int>::max() / 8;
-  if (pairs_.size() > most_pairs) throw TooLarge("the graph to cut has too many arcs");
-  require_memory(static_cast<double>(pairs_.size() + unary_.size()) * bytes_per_pair, "the graph to cut");
-  Network network(*this, copies);
-  Constant bound = constant_;
-  for (const auto& [if_zero, if_one] : unary_) bound += std::min(if_zero, if_one);
-  MaxFlow search(network, 0, network.size());
-  search.plant();
-  search.run(should_stop);
-  const double flow = search.flow() / copies;
+bool BinaryEnergy::is_submodular() const { return std::ranges::all_of(parts_, &EnergyPart::is_submodular); }
+
+Bound BinaryEnergy::minimize(double steps_per_node, const std::function<bool()>& should_stop) {
+  double nodes = 0;
+  double pairs = 0;
+  for (EnergyPart& part : parts_) {
+    nodes += static_cast<double>(part.unary_.size());
+    pairs += static_cast<double>(part.pairs_.size() + part.seams_.size());
+    for (const auto& [variable, if_zero, if_one] : part.spills_) part_of(variable).add_unary(variable, if_zero, if_one);
+    part.spills_.clear();
+  }
+  if (std::max(8 * pairs, 2 * nodes) > std::numeric_limits<int>::max())
+    throw TooLarge("the graph to cut has too many arcs");
+  require_memory((pairs + nodes) * bytes_per_pair, "the graph to cut");
+  Network network(*this);
+  constexpr double steps_of_any_size = 100000;
+  const double flow = network.maximize_flow(steps_of_any_size + steps_per_node * (nodes + 1), should_stop);
+  const auto finish = [&](int index) {
+    network.read_results(index);
+    Constant least = parts_[index].constant_;
+    for (const auto& [if_zero, if_one] : parts_[index].unary_) least += std::min(if_zero, if_one);
+    return least;
+  };
+  Constant bound = parallel_sum(part_count(), finish, 1);
   bound += flow;
   bound.widen(flow);
-  values_.resize(unary_.size());
-  for (int v = 0; v < std::ssize(values_); ++v) {
-    const bool is_one = network.node(v * copies).tree == Tree::sink;
-    const bool is_decided = copies == 1 || is_one != (network.node(2 * v + 1).tree == Tree::sink);
-    values_[v] = is_decided ? static_cast<std::int8_t>(is_one) : undecided;
-  }
-  for (std::size_t k = 0; k < pairs_.size() && copies == 1; ++k) {
-    if (pairs_[k].flow) *pairs_[k].flow += static_cast<float>(pairs_[k].forward - network.left_of(k));
-  }
   return bound.as_bound();
 }
 

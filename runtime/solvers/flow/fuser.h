@@ -1,6 +1,7 @@
 // The binary problem in which each variable chooses between two labels (Lempitsky, Rother, Roth and Blake, 2010).
 #pragma once
 
+#include <atomic>
 #include <span>
 #include <vector>
 
@@ -13,13 +14,19 @@ class Fuser {
  public:
   explicit Fuser(Search& search) : search_(&search), graph_(&search.graph()) {}
 
-  /// `flows` is empty, or has one for each edge: those of a similar problem, which `solve` updates.
-  void pose(std::span<const int> zero, std::span<const int> one, std::span<float> flows = {});
-  /// The same, but it returns false, with nothing to solve, at the first cost that one cut cannot minimize exactly.
-  bool pose_for_cut(std::span<const int> zero, std::span<const int> one);
+  /// The labels must last until `solve` returns.
+  struct Choice {
+    std::span<const int> zero;
+    std::span<const int> one;
+    /// Empty, or one for each edge: those of a similar problem, which `solve` updates.
+    std::span<float> flows;
+    /// Posing stops, with nothing to solve, at the first cost that one cut cannot minimize exactly.
+    bool needs_cut = false;
+  };
+  void pose(const Choice& choice);
   /// False where a large clique or a negative usage cost is only approximated.
   bool is_exact() const { return is_exact_; }
-  bool is_submodular() const { return energy_.is_submodular(); }
+  bool is_one_cut() const { return is_exact_ && energy_.is_submodular(); }
 
   enum class Effort {
     whole,
@@ -30,24 +37,21 @@ class Fuser {
   int undecided() const { return undecided_; }
 
  private:
-  void add_costs(std::span<const int> zero, std::span<const int> one, std::span<float> flows, bool needs_cut);
-  void add_edge(const Edge& edge, float* flow);
-  void add_factor(const Factor& factor);
-  void add_large_factor(const Factor& factor, const std::vector<int>& free);
+  class FactorPoser;
+
+  /// None where a variable has no choice.
+  int node_of(int variable) const { return nodes_[variable + 1] > nodes_[variable] ? nodes_[variable] : none; }
+  void pose_part(int index);
+  void add_edge(EnergyPart& part, std::size_t index) const;
   void add_usage(const Usage& usage);
   void add_unique();
-  /// The factor's cost where the free variables that `switches` names take their second label.
-  template <class Switches>
-  double cost_with(const Factor& factor, const std::vector<int>& free, Switches switches);
 
   Search* search_;
   const FactorGraph* graph_;
+  Choice choice_;
   BinaryEnergy energy_;
-  std::vector<int> zero_;
-  std::vector<int> one_;
-  std::vector<int> node_;  ///< none where a variable has no choice
-  std::vector<int> trial_;
-  bool is_exact_ = true;
+  Paged<int> nodes_;  ///< by variable: how many before it have a choice
+  std::atomic<bool> is_exact_ = true;
   int undecided_ = 0;
 };
 

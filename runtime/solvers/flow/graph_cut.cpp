@@ -60,7 +60,7 @@ Bound cut_layers(Search& search, std::vector<int>& labels) {
     return static_cast<int>(graph.unary_start[variable]) - variable + label - 1;
   };
   BinaryEnergy energy;
-  energy.reset(static_cast<int>(graph.unary.size()) - graph.variable_count());
+  energy.reset(static_cast<int>(graph.unary.size()) - graph.variable_count(), cut_size(graph));
   std::vector<double> unary(graph.unary.size());
   std::ranges::transform(graph.unary, unary.begin(), [&](double cost) { return graph.softened(cost); });
   Constant shifts;
@@ -75,8 +75,8 @@ Bound cut_layers(Search& search, std::vector<int>& labels) {
     for (const Steps::Step& step : own.steps) {
       const auto [high, low] =
           step.is_mirrored ? std::pair(edge.second, edge.first) : std::pair(edge.first, edge.second);
-      energy.add_pair(at_least(high, step.from), at_least(low, step.to),
-                      {0, 0, graph.softened(edge.weight * step.cost), 0});
+      const int node = at_least(high, step.from);
+      energy.part_of(node).add_pair(node, at_least(low, step.to), {0, 0, graph.softened(edge.weight * step.cost), 0});
     }
   }
   for (int variable = 0; variable < graph.variable_count(); ++variable) {
@@ -85,15 +85,16 @@ Bound cut_layers(Search& search, std::vector<int>& labels) {
     shifts += least;
     const auto last = static_cast<int>(costs.size()) - 1;
     if (last == 0) continue;
-    energy.add_unary(at_least(variable, 1), costs[0] - least, 0);
-    energy.add_unary(at_least(variable, last), 0, costs[last] - least);
+    EnergyPart& part = energy.part_of(at_least(variable, 1));
+    part.add_unary(at_least(variable, 1), costs[0] - least, 0);
+    part.add_unary(at_least(variable, last), 0, costs[last] - least);
     // Thresholds out of order cost more than any labeling.
     const double disorder = 4 * graph.penalty * graph.variable_count();
     for (int label = 1; label < last; ++label) {
-      energy.add_pair(at_least(variable, label), at_least(variable, label + 1), {0, disorder, costs[label] - least, 0});
+      part.add_pair(at_least(variable, label), at_least(variable, label + 1), {0, disorder, costs[label] - least, 0});
     }
   }
-  const Bound bound = energy.minimize([&](std::int64_t) { return search.monitor().out_of_time(); });
+  const Bound bound = energy.minimize(INFINITY, [&] { return search.monitor().out_of_time(); });
   for (int variable = 0; variable < graph.variable_count(); ++variable) {
     int& label = labels[variable] = 0;
     while (label + 1 < graph.label_count(variable) && energy.value(at_least(variable, label + 1)) == 1) ++label;
@@ -101,17 +102,23 @@ Bound cut_layers(Search& search, std::vector<int>& labels) {
   return bound + shifts.as_bound();
 }
 
-bool is_binary(const FactorGraph& graph) { return graph.most_labels() <= 2; }
+bool is_binary(const FactorGraph& graph) { return graph.most_labels <= 2; }
 
-/// In a binary problem each variable chooses between its first label and its last.
-struct Choices {
-  explicit Choices(const FactorGraph& graph) : first(graph.variable_count()), last(first.size()) {
-    for (int variable = 0; variable < graph.variable_count(); ++variable)
-      last[variable] = graph.label_count(variable) - 1;
+/// Each variable chooses between its first label and its last.
+class BinaryProblem {
+ public:
+  BinaryProblem(Search& search, bool needs_cut) : fuser(search), first_(search.graph().variable_count()) {
+    last_.resize_for_overwrite(first_.size());
+    parallel_each(search.graph().variable_count(),
+                  [&](int variable) { last_[variable] = search.graph().label_count(variable) - 1; });
+    fuser.pose({.zero = first_, .one = last_, .needs_cut = needs_cut});
   }
 
-  std::vector<int> first;
-  std::vector<int> last;
+  Fuser fuser;
+
+ private:
+  Paged<int> first_;
+  Paged<int> last_;
 };
 
 void conclude(Search& search, Bound bound, const std::vector<int>& labels) {
@@ -129,19 +136,15 @@ std::optional<std::string> qpbo_obstacle(Search& search) {
   const FactorGraph& graph = search.graph();
   if (!is_binary(graph)) return "some sites have more than two labels";
   if (graph.factors.empty() && graph.usages.empty()) return std::nullopt;
-  const Choices choices(graph);
-  Fuser fuser(search);
-  fuser.pose(choices.first, choices.last);
-  return fuser.is_exact() ? std::nullopt : std::optional(not_pairwise);
+  return BinaryProblem(search, false).fuser.is_exact() ? std::nullopt : std::optional(not_pairwise);
 }
 
 std::optional<std::string> cut_obstacle(Search& search) {
   const FactorGraph& graph = search.graph();
   if (is_binary(graph)) {
-    const Choices choices(graph);
-    Fuser fuser(search);
-    if (fuser.pose_for_cut(choices.first, choices.last)) return std::nullopt;
-    return fuser.is_exact() ? not_submodular : not_pairwise;
+    const BinaryProblem problem(search, true);
+    if (problem.fuser.is_one_cut()) return std::nullopt;
+    return problem.fuser.is_exact() ? not_submodular : not_pairwise;
   }
   if (!graph.is_pairwise())
     return "with more than two labels, it needs a pairwise energy with no 'usage_cost' or 'unique'";
@@ -161,12 +164,10 @@ std::optional<std::string> cut_obstacle(Search& search) {
 
 double cut_size(const FactorGraph& graph) {
   if (!graph.pair_cliques.empty()) return INFINITY;
-  auto size = static_cast<double>(graph.unary.size());
-  for (const Edge& edge : graph.edges) {
-    const PairTable& table = graph.tables[edge.table];
-    size += static_cast<double>(table.rows()) * (table.form() <= PairForm::linear ? 2 : table.columns());
-  }
-  return size;
+  return static_cast<double>(graph.unary.size()) + parallel_sum(graph.edges.size(), [&](std::size_t index) {
+           const PairTable& table = graph.tables[graph.edges[index].table];
+           return static_cast<double>(table.rows()) * (table.form() <= PairForm::linear ? 2 : table.columns());
+         });
 }
 
 bool try_graph_cut(Search& search) {
@@ -175,11 +176,10 @@ bool try_graph_cut(Search& search) {
     run_graph_cut(search);
     return true;
   }
-  const Choices choices(search.graph());
-  Fuser fuser(search);
-  if (!fuser.pose_for_cut(choices.first, choices.last)) return false;
-  std::vector<int> labels = search.start();
-  conclude(search, fuser.solve(labels, Fuser::Effort::whole), labels);
+  BinaryProblem problem(search, true);
+  if (!problem.fuser.is_one_cut()) return false;
+  std::vector<int> labels(search.graph().variable_count());
+  conclude(search, problem.fuser.solve(labels, Fuser::Effort::whole), labels);
   return true;
 }
 
@@ -189,11 +189,9 @@ int run_graph_cut(Search& search, Fuser::Effort effort) {
     conclude(search, cut_layers(search, labels), labels);
     return 0;
   }
-  const Choices choices(search.graph());
-  Fuser fuser(search);
-  fuser.pose(choices.first, choices.last);
-  conclude(search, fuser.solve(labels, effort), labels);
-  return fuser.undecided();
+  BinaryProblem problem(search, false);
+  conclude(search, problem.fuser.solve(labels, effort), labels);
+  return problem.fuser.undecided();
 }
 
 }  // namespace mrfc

@@ -15,11 +15,12 @@ class Assigner {
         steps_(graph.claim_count) {}
 
   Assignment run() && {
-    for (int variable = 0; variable < graph_->variable_count(); ++variable) {
+    parallel_each(graph_->variable_count(), [&](int variable) {
       const std::span own = costs_.subspan(graph_->unary_start[variable], graph_->label_count(variable));
       result_.labels[variable] = static_cast<int>(std::ranges::min_element(own) - own.begin());
-      if (graph_->claim_count > 0) result_.is_feasible &= insert(variable);
-    }
+    });
+    for (int variable = 0; variable < graph_->variable_count() && graph_->claim_count > 0; ++variable)
+      result_.is_feasible &= insert(variable);
     return std::move(result_);
   }
 

@@ -3,24 +3,18 @@
 
 #include <vector>
 
-#include "runtime/solvers/graph/factor_graph.h"
+#include "runtime/solvers/graph/components.h"
 
 namespace mrfc {
-
-/// Whether the graph is pairwise and has no cycle.
-bool is_forest(const FactorGraph& graph);
-
-/// The most variables that edges and factors join together.
-int largest_component(const FactorGraph& graph);
 
 class Branches {
  public:
   /// Folds each branch into the unary costs of the variable that it hangs from.
-  Branches(const FactorGraph& graph, const Adjacency& adjacency);
+  Branches(const FactorGraph& graph, const Adjacency& adjacency, GraphComponents& components);
 
-  bool contains(int variable) const { return eliminated_[variable]; }
+  bool contains(int variable) const { return degrees_[variable] == none; }
   /// The folded unary costs, laid out as the graph's. Each variable's least is 0.
-  const std::vector<double>& unary() const { return unary_; }
+  const Paged<double>& unary() const { return unary_; }
   /// What folding took out of the costs. On a forest it is the least energy, less the graph's constant.
   double least_cost() const { return least_cost_.value(); }
 
@@ -33,12 +27,16 @@ class Branches {
     int edge;  ///< to the variable that it hangs from; none at a root
   };
 
-  void normalize(int variable);
+  /// `taken` gets what is taken out of the costs of each variable that goes.
+  Paged<Step> eliminate(const Adjacency& adjacency, GraphComponents::Share share, std::span<double> taken);
+  std::span<double> unary_of(int variable) {
+    return {&unary_[graph_->unary_start[variable]], graph_->unary_of(variable).size()};
+  }
 
   const FactorGraph* graph_;
-  std::vector<double> unary_;
-  std::vector<bool> eliminated_;
-  std::vector<Step> steps_;
+  Paged<double> unary_;
+  Paged<int> degrees_;              ///< none once a variable is gone
+  std::vector<Paged<Step>> steps_;  ///< by share
   Constant least_cost_;
 };
 

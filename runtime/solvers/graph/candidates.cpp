@@ -115,8 +115,8 @@ double keep_contenders(const FactorGraph& graph, std::span<const int> edges, int
 }
 
 void keep_only(FactorGraph& graph, const Candidates& candidates) {
-  std::vector<std::int64_t> starts{0};
-  std::vector<double> unary;
+  Paged<std::int64_t> starts(1);
+  Paged<double> unary;
   std::vector<int> claims;
   std::vector<int> positions;
   for (int variable = 0; variable < graph.variable_count(); ++variable) {
@@ -142,7 +142,7 @@ std::vector<std::vector<int>> allowed_labels(const Problem& problem, int field, 
   const double most_in_block =
       static_cast<double>(std::min<std::int64_t>(CliqueSet::block_size, sites.size()) * sizeof(int)) *
       static_cast<double>(problem.model().fields[field].label_count);
-  parallel_ranges(sites.block_count(), [&](std::int64_t begin, std::int64_t end) {
+  parallel_chunks(sites.block_count(), 1, [&](std::int64_t begin, std::int64_t end) {
     sites.for_blocks(begin, end, [&](const CliqueBlock& block) {
       require_memory(most_in_block, "the lists of labels");
       sieve.sift(block, allowed, poll);

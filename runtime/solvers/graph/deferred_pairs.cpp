@@ -4,27 +4,36 @@
 
 namespace mrfc {
 
-void DeferredPairs::add(const Description& model, int term, std::span<const int> clique, int first, int second) {
+void DeferredPairs::add(int term, std::span<const int> clique, int first, int second) {
   const int size = pair_clique::data + static_cast<int>(clique.size());
-  require_countable(std::ssize(records_) + size, model.terms[term].location, model.terms[term].name,
-                    "numbers to keep for its pairs");
   pairs_.push_back({std::min(first, second), std::max(first, second), static_cast<int>(records_.size())});
   records_.insert(records_.end(), {term, first > second, size});
   records_.insert(records_.end(), clique.begin(), clique.end());
 }
 
+void DeferredPairs::append(const DeferredPairs& other, const TermDescription& term) {
+  require_countable(std::ssize(records_) + std::ssize(other.records_), term.location, term.name,
+                    "numbers to keep for its pairs");
+  for (const auto& [low, high, record] : other.pairs_)
+    pairs_.push_back({low, high, record + static_cast<int>(records_.size())});
+  records_.insert(records_.end(), other.records_.begin(), other.records_.end());
+}
+
+void DeferredPairs::clear() {
+  pairs_.clear();
+  records_.clear();
+}
+
 void DeferredPairs::make_edges(FactorGraph& graph) && {
-  const std::vector<Pair> pairs = std::move(pairs_);
   const std::vector<int> records = std::move(records_);
-  const Incidence by_low(graph.variable_count(), [&](auto visit) {
-    for (int index = 0; index < std::ssize(pairs); ++index) visit(pairs[index].low, index);
-  });
+  Lists<Pair> by_low(graph.variable_count(), pairs_.size(),
+                     [&](int k, auto visit) { visit(pairs_[k].low, pairs_[k]); });
+  pairs_ = std::vector<Pair>();
+  const std::int64_t tabulated = std::ssize(graph.edges);
   std::vector<int>& cliques = graph.pair_cliques;
   cliques.reserve(records.size());
-  std::vector<Pair> group;
   for (int low = 0; low < graph.variable_count(); ++low) {
-    group.clear();
-    for (const int index : by_low[low]) group.push_back(pairs[index]);
+    const std::span group = by_low.edit(low);
     std::ranges::stable_sort(group, {}, &Pair::high);
     for (std::size_t k = 0; k < group.size(); ++k) {
       const int high = group[k].high;
@@ -35,6 +44,7 @@ void DeferredPairs::make_edges(FactorGraph& graph) && {
       if (k + 1 == group.size() || group[k + 1].high != high) cliques[start + pair_clique::size] = 0;
     }
   }
+  std::ranges::inplace_merge(graph.edges, graph.edges.begin() + tabulated, {}, &Edge::low);
 }
 
 }  // namespace mrfc

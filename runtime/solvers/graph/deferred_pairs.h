@@ -11,7 +11,10 @@ namespace mrfc {
 class DeferredPairs {
  public:
   /// `first` and `second` are the variables of the clique's two members.
-  void add(const Description& model, int term, std::span<const int> clique, int first, int second);
+  void add(int term, std::span<const int> clique, int first, int second);
+  /// Throws if there are too many for `term`, whose pairs they are.
+  void append(const DeferredPairs& other, const TermDescription& term);
+  void clear();
   /// Makes one edge with no table of the cliques on each two variables.
   void make_edges(FactorGraph& graph) &&;
 

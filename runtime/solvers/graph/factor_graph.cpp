@@ -1,6 +1,5 @@
 #include "runtime/solvers/graph/factor_graph.h"
 
-#include <numeric>
 #include <set>
 
 #include "runtime/solvers/graph/min_sum.h"
@@ -17,6 +16,15 @@ int outcome_of(const FactorGraph& graph, const Factor& factor, Labels label_of) 
   return state;
 }
 
+template <class ValueOf>
+double least_of(std::size_t count, const ValueOf& value_of) {
+  struct Least {
+    void operator+=(Least other) { value = std::min(value, other.value); }
+    double value = INFINITY;
+  };
+  return parallel_sum(count, [&](std::size_t k) { return Least{value_of(k)}; }).value;
+}
+
 }  // namespace
 
 std::span<const int> first_labels(int count) {
@@ -29,12 +37,6 @@ double take_least(std::span<double> costs) {
   const double least = std::ranges::min(costs);
   for (double& cost : costs) cost = least < INFINITY ? cost - least : 0;
   return least;
-}
-
-int FactorGraph::most_labels() const {
-  int most = 1;
-  for (int variable = 0; variable < variable_count(); ++variable) most = std::max(most, label_count(variable));
-  return most;
 }
 
 int FactorGraph::label_at(int variable, int position) const {
@@ -115,6 +117,17 @@ double FactorGraph::cost(const Factor& factor, std::span<const int> labels) cons
   return sum;
 }
 
+double FactorGraph::cost_by_member(const Factor& factor, std::span<const int> labels) const {
+  if (factor.diagram)
+    return softened(outcome_costs[factor.data + outcome_of(*this, factor, [&](std::size_t m) { return labels[m]; })]);
+  thread_local std::vector<kernel::Label> given;
+  given.clear();
+  for (const int label : labels) given.push_back({label});
+  double value = 0;
+  problem->evaluate_costs(factor.term, {&cliques[factor.data], 0, given.data(), 0, 1}, &value);
+  return softened(value);
+}
+
 void FactorGraph::add_costs(const Factor& factor, std::span<const int> labels, int variable,
                             std::span<const int> choices, double* costs) const {
   const std::span variables = variables_of(factor);
@@ -143,28 +156,16 @@ void FactorGraph::add_costs(const Factor& factor, std::span<const int> labels, i
 }
 
 double FactorGraph::cost(std::span<const int> labels) const {
-  // A kernel may throw, and the first error must not depend on the threads.
-  const bool is_large = is_tabulated() && variable_count() + edges.size() + factors.size() > 50000;
-  constexpr int most_parts = 16;
-  const int parts = is_large ? most_parts : 1;
-  long double sums[most_parts]{};
-  const auto add_part = [&](std::int64_t part) {
-    const auto share = [&]<class T>(const std::vector<T>& items) {
-      return std::span(items.begin() + std::ssize(items) * part / parts,
-                       items.begin() + std::ssize(items) * (part + 1) / parts);
-    };
-    long double sum = 0;
-    const auto end = static_cast<int>(variable_count() * (part + 1) / parts);
-    for (auto variable = static_cast<int>(variable_count() * part / parts); variable < end; ++variable)
-      sum += cost(variable, labels[variable]);
-    for (const Edge& edge : share(edges)) sum += cost(edge, edge.first, labels[edge.first], labels[edge.second]);
-    for (const Factor& factor : share(factors)) sum += cost(factor, labels);
-    sums[part] = sum;
+  const int chunk = is_tabulated() ? light_chunk : light_chunk / 8;
+  auto sum =
+      parallel_sum<long double>(variable_count(), [&](int variable) { return cost(variable, labels[variable]); });
+  const auto edge_cost = [&](std::size_t index) {
+    const Edge& edge = edges[index];
+    return cost(edge, edge.first, labels[edge.first], labels[edge.second]);
   };
-  parallel_ranges(parts, [&](std::int64_t begin, std::int64_t end) {
-    for (std::int64_t part = begin; part < end; ++part) add_part(part);
-  });
-  long double sum = std::accumulate(sums, sums + parts, 0.0L);
+  sum += parallel_sum<long double>(edges.size(), edge_cost, chunk);
+  sum += parallel_sum<long double>(
+      factors.size(), [&](std::size_t index) { return cost(factors[index], labels); }, chunk / 2);
   for (const Usage& usage : usages) {
     std::vector<bool> is_used(usage.costs.size());
     for (const int variable : usage.variables) is_used[labels[variable]] = true;
@@ -203,32 +204,32 @@ bool FactorGraph::mixed_choices_cost(const Factor& factor, std::span<const int> 
 }
 
 bool FactorGraph::has_whole_costs() const {
-  const auto is_whole = [](double cost) { return cost == std::floor(cost); };
-  return std::ranges::all_of(unary, is_whole) && std::ranges::all_of(edges, is_whole, &Edge::weight) &&
-         std::ranges::all_of(outcome_costs, is_whole) && is_tabulated() &&
-         std::ranges::all_of(usages, [&](const Usage& usage) { return std::ranges::all_of(usage.costs, is_whole); }) &&
-         std::ranges::all_of(tables,
-                             [&](const PairTable& table) { return std::ranges::all_of(table.entries(), is_whole); });
+  const auto are_whole = [](std::span<const double> costs) {
+    return parallel_all(costs.size(), [&](std::size_t k) { return is_whole(costs[k]); });
+  };
+  return is_tabulated() && are_whole(unary) && are_whole(outcome_costs) &&
+         std::ranges::all_of(usages, are_whole, &Usage::costs) &&
+         std::ranges::all_of(tables, are_whole, &PairTable::entries) &&
+         parallel_all(edges.size(), [&](std::size_t k) { return is_whole(edges[k].weight); });
 }
 
 double FactorGraph::finest_cost() const {
   const auto finest_of = [](std::span<const double> costs) {
-    double finest = INFINITY;
-    for (const double cost : costs) finest = cost != 0 ? std::min(finest, std::abs(cost)) : finest;
-    return finest;
+    return least_of(costs.size(), [&](std::size_t k) { return costs[k] != 0 ? std::abs(costs[k]) : INFINITY; });
   };
   double finest = std::min(finest_of(unary), finest_of(outcome_costs));
   for (const Usage& usage : usages) finest = std::min(finest, finest_of(usage.costs));
   std::vector<double> by_table;
   for (const PairTable& table : tables) by_table.push_back(finest_of(table.entries()));
-  for (const Edge& edge : edges) finest = edge.table == none ? 0 : std::min(finest, edge.weight * by_table[edge.table]);
-  return finest;
+  return std::min(finest, least_of(edges.size(), [&](std::size_t k) {
+                    return edges[k].table == none ? 0 : edges[k].weight * by_table[edges[k].table];
+                  }));
 }
 
 double FactorGraph::pair_entries() const {
-  double entries = 0;
-  for (const Edge& edge : edges) entries += static_cast<double>(label_count(edge.first)) * label_count(edge.second);
-  return entries;
+  return parallel_sum(edges.size(), [&](std::size_t k) {
+    return static_cast<double>(label_count(edges[k].first)) * label_count(edges[k].second);
+  });
 }
 
 double FactorGraph::sweep_work() const {
@@ -252,8 +253,9 @@ std::int64_t FactorGraph::bytes() const {
 Labeling FactorGraph::to_labeling(std::span<const int> labels) const {
   Labeling labeling = fixed.empty() ? blank_labeling(*problem) : fixed;
   for (std::size_t field = 0; field < labeling.size(); ++field) {
-    for (int variable = field_start[field]; variable < field_start[field + 1]; ++variable)
-      labeling[field].indices[variable - field_start[field]] = position(variable, labels[variable]);
+    parallel_each(field_start[field + 1] - field_start[field], [&, first = field_start[field]](int slot) {
+      labeling[field].indices[slot] = position(first + slot, labels[first + slot]);
+    });
   }
   return labeling;
 }
@@ -261,27 +263,23 @@ Labeling FactorGraph::to_labeling(std::span<const int> labels) const {
 std::vector<int> FactorGraph::from_labeling(const Labeling& labeling) const {
   std::vector<int> labels(variable_count());
   for (std::size_t field = 0; field < labeling.size(); ++field) {
-    for (int variable = field_start[field]; variable < field_start[field + 1]; ++variable) {
-      labels[variable] = std::max(label_at(variable, labeling[field].indices[variable - field_start[field]]), 0);
-    }
+    parallel_each(field_start[field + 1] - field_start[field], [&, first = field_start[field]](int slot) {
+      labels[first + slot] = std::max(label_at(first + slot, labeling[field].indices[slot]), 0);
+    });
   }
   return labels;
 }
 
 Adjacency::Adjacency(const FactorGraph& graph)
-    : edges(graph.variable_count(),
-            [&](auto visit) {
-              for (int index = 0; index < std::ssize(graph.edges); ++index) {
-                visit(graph.edges[index].first, index);
-                visit(graph.edges[index].second, index);
-              }
+    : edges(graph.variable_count(), graph.edges.size(),
+            [&](int index, auto visit) {
+              visit(graph.edges[index].first, index);
+              visit(graph.edges[index].second, index);
             }),
-      factors(graph.variable_count(), [&](auto visit) {
-        for (int index = 0; index < std::ssize(graph.factors); ++index) {
-          const std::span variables = graph.variables_of(graph.factors[index]);
-          for (auto member = variables.begin(); member != variables.end(); ++member) {
-            if (*member != none && std::find(variables.begin(), member, *member) == member) visit(*member, index);
-          }
+      factors(graph.variable_count(), graph.factors.size(), [&](int index, auto visit) {
+        const std::span variables = graph.variables_of(graph.factors[index]);
+        for (auto member = variables.begin(); member != variables.end(); ++member) {
+          if (*member != none && std::find(variables.begin(), member, *member) == member) visit(*member, index);
         }
       }) {}
 

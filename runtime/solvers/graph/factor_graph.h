@@ -9,7 +9,7 @@
 #include "runtime/model/labeling.h"
 #include "runtime/solvers/constant.h"
 #include "runtime/solvers/pair_table.h"
-#include "runtime/support/populate.h"
+#include "runtime/support/lists.h"
 
 namespace mrfc {
 
@@ -21,6 +21,8 @@ struct Edge {
   int first_clique;  ///< with no table: in `pair_cliques`
   double weight;     ///< positive
 
+  int low() const { return std::min(first, second); }
+  int high() const { return std::max(first, second); }
   int other(int variable) const { return variable == first ? second : first; }
 };
 
@@ -54,14 +56,14 @@ struct FactorGraph {
   const Problem* problem = nullptr;
   Labeling fixed;                ///< the labels of continuous fields, which have no variables; empty if there are none
   std::vector<int> field_start;  ///< the variable of each field's slot 0, then the number of variables
-  std::vector<std::int64_t> unary_start;  ///< for each variable, then the end
-  std::vector<double> unary;
+  Paged<std::int64_t> unary_start;  ///< for each variable, then the end
+  Paged<double> unary;
   std::vector<PairTable> tables;
-  std::vector<Edge> edges;
-  std::vector<Factor> factors;
-  std::vector<int> members;  ///< of the factors: a variable, or none where the member is not read
-  std::vector<double> outcome_costs;
-  std::vector<int> cliques;
+  Paged<Edge> edges;  ///< in the order of their lower ends
+  Paged<Factor> factors;
+  Paged<int> members;  ///< of the factors: a variable, or none where the member is not read
+  Paged<double> outcome_costs;
+  Paged<int> cliques;
   std::vector<int> pair_cliques;
   std::vector<Usage> usages;
   /// `unique`, laid out as `unary`: the slot that a label takes up, or none. No slot may be taken twice. Empty if no
@@ -71,13 +73,13 @@ struct FactorGraph {
   /// Laid out as `unary`: each label's position in its field's set. Empty unless labels were dropped.
   std::vector<int> positions;
   std::vector<bool> has_null;  ///< by variable: whether label 0 is NULL
+  int most_labels = 1;
   Constant constant;
   double penalty = INFINITY;  ///< over twice what any feasible labeling costs
 
   int variable_count() const { return field_start.back(); }
   int label_count(int variable) const { return static_cast<int>(unary_start[variable + 1] - unary_start[variable]); }
-  int most_labels() const;
-  int most_positions() const { return positions.empty() ? most_labels() : std::ranges::max(positions) + 1; }
+  int most_positions() const { return positions.empty() ? most_labels : std::ranges::max(positions) + 1; }
   bool is_pairwise() const { return factors.empty() && usages.empty() && claims.empty(); }
   /// Whether no cost is left to a kernel, so that none is negative and none that is finite nears the penalty.
   bool is_tabulated() const { return cliques.empty() && pair_cliques.empty(); }
@@ -136,7 +138,9 @@ struct FactorGraph {
   void pass_message(const Edge& edge, int sender, double ceiling, const double* in, double* out) const;
   /// `labels` has one for every variable.
   double cost(const Factor& factor, std::span<const int> labels) const;
-  /// Adds that cost for each of `choices` in place of the variable's own label.
+  /// The same, where `labels` has one for each member.
+  double cost_by_member(const Factor& factor, std::span<const int> labels) const;
+  /// Adds the cost for each of `choices` in place of the variable's own label.
   void add_costs(const Factor& factor, std::span<const int> labels, int variable, std::span<const int> choices,
                  double* costs) const;
   /// The energy less the constant.
@@ -166,28 +170,6 @@ std::span<const int> first_labels(int count);
 
 /// Subtracts the least cost from each, and returns it. If that is infinite, all become 0.
 double take_least(std::span<double> costs);
-
-/// For each variable, a list of numbers.
-class Incidence {
- public:
-  /// `for_each(visit)` calls visit(variable, number) for each entry, in the order in which they are to be listed.
-  template <class ForEach>
-  Incidence(int variables, ForEach for_each) {
-    resize_populated(start_, variables + std::size_t{2});
-    for_each([&](int variable, int) { ++start_[variable + 2]; });
-    for (int variable = 0; variable < variables; ++variable) start_[variable + 2] += start_[variable + 1];
-    resize_populated(numbers_, start_.back());
-    for_each([&](int variable, int number) { numbers_[start_[variable + 1]++] = number; });
-  }
-
-  std::span<const int> operator[](int variable) const {
-    return {numbers_.data() + start_[variable], numbers_.data() + start_[variable + 1]};
-  }
-
- private:
-  std::vector<std::int64_t> start_;
-  std::vector<int> numbers_;
-};
 
 /// The edges and the factors at each variable.
 struct Adjacency {

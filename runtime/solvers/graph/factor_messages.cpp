@@ -1,7 +1,6 @@
 #include "runtime/solvers/graph/factor_messages.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "runtime/solvers/graph/min_sum.h"
 #include "runtime/support/memory.h"
@@ -76,29 +75,31 @@ void FactorMessages::Layout::find_all_same() {
 
 FactorMessages::FactorMessages(const FactorGraph& graph, const VisitOrder& order)
     : graph_(&graph), order_(&order), records_(graph.factors.size()) {
-  if (graph.factors.empty()) return;
-  std::int64_t loans = 0;
-  std::int64_t sums = 0;
-  port_start_.resize(order.size() + 2);
-  for (std::size_t index = 0; index < records_.size(); ++index) {
-    const Factor& factor = graph.factors[index];
-    if (!factor.diagram) continue;
-    const Layout& layout = layouts_.try_emplace(factor.diagram, graph, factor).first->second;
-    records_[index] = {.layout = &layout, .loans = loans, .sums = sums, .form = form_of(factor, layout)};
-    loans += layout.levels.back().loan;
-    sums += records_[index].form == Form::diagram ? 2 * layout.levels.back().states : 0;
-    for (const int variable : graph.variables_of(factor)) {
-      if (variable != none) ++port_start_[order.turns[variable] + 2];
-    }
+  const auto count = static_cast<int>(records_.size());
+  for (const Diagram* last = nullptr; const Factor& factor : graph.factors) {
+    if (factor.diagram && factor.diagram != last) layouts_.try_emplace(last = factor.diagram, graph, factor);
   }
-  std::partial_sum(port_start_.begin(), port_start_.end(), port_start_.begin());
-  require_memory(sizeof(double) * static_cast<double>(loans + sums + port_start_.back()),
+  const auto loans = starts_of<std::int64_t>(count, [&](int index) {
+    const Factor& factor = graph.factors[index];
+    if (!factor.diagram) return 0;
+    const Layout& layout = layouts_.at(factor.diagram);
+    records_[index] = {.layout = &layout, .form = form_of(factor, layout)};
+    return layout.levels.back().loan;
+  });
+  const auto sums = starts_of<std::int64_t>(count, [&](int index) {
+    const Record& record = records_[index];
+    return record.form == Form::diagram ? 2 * record.layout->levels.back().states : 0;
+  });
+  parallel_each(count, [&](int index) {
+    records_[index].loans = loans[index];
+    records_[index].sums = sums[index];
+  });
+  require_memory(sizeof(double) * static_cast<double>(loans.back() + sums.back() + std::ssize(graph.members)),
                  "the messages of large cliques");
-  loans_.resize(loans);
-  sums_.resize(sums);
-  ports_.resize(port_start_.back());
-  for (int index = 0; index < std::ssize(records_); ++index) {
-    if (!graph.factors[index].diagram) continue;
+  loans_.resize_for_overwrite(loans.back());
+  sums_.resize(sums.back());
+  ports_ = Lists<Port>(order.size(), records_.size(), [&](int index, auto visit) {
+    if (!graph.factors[index].diagram) return;
     const std::span variables = graph.variables_of(graph.factors[index]);
     int first = order.size();
     int last = 0;
@@ -110,9 +111,9 @@ FactorMessages::FactorMessages(const FactorGraph& graph, const VisitOrder& order
     for (int member = 0; member < std::ssize(variables); ++member) {
       if (variables[member] == none) continue;
       const int turn = order.turns[variables[member]];
-      ports_[port_start_[turn + 1]++] = {index, member, turn > first, turn < last};
+      visit(turn, Port{index, member, turn > first, turn < last});
     }
-  }
+  });
 }
 
 FactorMessages::Form FactorMessages::form_of(const Factor& factor, const Layout& layout) const {
@@ -128,22 +129,22 @@ FactorMessages::Form FactorMessages::form_of(const Factor& factor, const Layout&
 
 std::int64_t FactorMessages::bytes() const {
   const auto size_of = [](const auto&... items) { return (std::span(items).size_bytes() + ...); };
-  return static_cast<std::int64_t>(size_of(records_, ports_, port_start_, loans_, sums_));
+  return static_cast<std::int64_t>(size_of(records_, loans_, sums_) + ports_.bytes());
 }
 
 void FactorMessages::reset(double ceiling) {
   ceiling_ = ceiling;
-  std::ranges::fill(loans_, 0);
-  for (std::size_t index = 0; index < records_.size(); ++index) {
+  loans_.assign(loans_.size(), 0);
+  parallel_each(records_.size(), [&](std::size_t index) {
     Record& record = records_[index];
-    if (!record.layout || record.form != Form::diagram) continue;
+    if (!record.layout || record.form != Form::diagram) return;
     const std::vector<Layout::Level>& levels = record.layout->levels;
     record.before_valid = 0;
     record.after_valid = record.layout->arity();
     std::ranges::transform(graph_->outcomes_of(graph_->factors[index]),
                            &sums_[record.sums + levels.back().states + levels[record.after_valid].states],
                            [&](double cost) { return std::min(cost, ceiling); });
-  }
+  });
 }
 
 std::span<double> FactorMessages::loan_of(const Record& record, int member) {

@@ -23,10 +23,7 @@ class FactorMessages {
     bool has_earlier : 1;  ///< another member has an earlier turn
     bool has_later : 1;
   };
-  std::span<const Port> ports_at(int turn) const {
-    if (ports_.empty()) return {};
-    return {ports_.data() + port_start_[turn], ports_.data() + port_start_[turn + 1]};
-  }
+  std::span<const Port> ports_at(int turn) const { return ports_[turn]; }
   std::int64_t bytes() const;
 
   /// A factor's members that have had their turn before `turn`, in one direction, keep their `labels`.
@@ -94,11 +91,10 @@ class FactorMessages {
   const VisitOrder* order_;
   double ceiling_ = 0;
   std::unordered_map<const Diagram*, Layout> layouts_;
-  std::vector<Record> records_;  ///< by factor
-  std::vector<Port> ports_;
-  std::vector<std::int64_t> port_start_;  ///< by turn
-  std::vector<double> loans_;
-  std::vector<double> sums_;
+  Paged<Record> records_;  ///< by factor
+  Lists<Port> ports_;      ///< by turn
+  Paged<double> loans_;
+  Paged<double> sums_;
 };
 
 }  // namespace mrfc

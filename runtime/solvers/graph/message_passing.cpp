@@ -25,19 +25,19 @@ class MessagePasser {
       : graph_(&search.graph()),
         monitor_(&search.monitor()),
         kind_(kind),
-        branches_(*graph_, search.adjacency()),
+        branches_(*graph_, search.adjacency(), search.components()),
         order_(*graph_, search.adjacency(), branches_),
         factors_(*graph_, order_),
         labels_(search.start()),
-        most_labels_(graph_->most_labels()) {
-    const std::int64_t entries = list_arcs(search.adjacency());
+        most_labels_(graph_->most_labels) {
+    const std::int64_t entries = list_arcs();
     require_memory(sizeof(double) * static_cast<double>(entries), "the messages");
-    messages_.resize(entries);
+    messages_.resize_for_overwrite(entries);
     monitor_->log_memory(
         graph_->bytes() + factors_.bytes() +
-        static_cast<std::int64_t>(sizeof(double) * (entries + graph_->unary.size()) + sizeof(Arc) * arcs_.size()));
-    const auto has_most = [&](int variable) { return graph_->label_count(variable) == most_labels_; };
-    is_regular_ = !has_unique() && graph_->pair_cliques.empty() && std::ranges::all_of(order_.variables, has_most);
+        static_cast<std::int64_t>(sizeof(double) * (entries + graph_->unary.size()) + 2 * arcs_[0].bytes()));
+    const auto has_most = [&](int turn) { return graph_->label_count(order_.variables[turn]) == most_labels_; };
+    is_regular_ = !has_unique() && graph_->pair_cliques.empty() && parallel_all(order_.size(), has_most);
     if (keeps_beliefs || has_unique()) beliefs_ = branches_.unary();
     if (has_unique()) retained_.resize(beliefs_.size());
     prices_.resize(graph_->claim_count);
@@ -47,7 +47,7 @@ class MessagePasser {
   bool is_forest() const { return order_.size() == 0; }
   bool has_unique() const { return !graph_->claims.empty(); }
   const std::vector<int>& labels() const { return labels_; }
-  const std::vector<double>& beliefs() const { return beliefs_; }
+  const Vector& beliefs() const { return beliefs_; }
   /// With `unique`: the labels that the last pass's linear assignment gave.
   const std::vector<int>& assigned() const { return assigned_; }
 
@@ -57,9 +57,7 @@ class MessagePasser {
     std::vector<Tally> tallies(order_.part_count());
     const int seams = order_.part_count() - 1;
     if (!forward) tallies[seams] = pass_part(seams, forward);
-    parallel_ranges(seams, [&](std::int64_t begin, std::int64_t end) {
-      for (auto part = static_cast<int>(begin); part < end; ++part) tallies[part] = pass_part(part, forward);
-    });
+    parallel_chunks(seams, 1, [&](int part, int) { tallies[part] = pass_part(part, forward); });
     if (forward) tallies[seams] = pass_part(seams, forward);
     long double bound = 0;
     magnitude_ = 0;
@@ -96,40 +94,44 @@ class MessagePasser {
     bool is_cut_short = false;
   };
 
-  /// Each variable's arcs to earlier turns, then those to later ones. Returns the size of all messages.
-  std::int64_t list_arcs(const Adjacency& adjacency) {
-    std::vector<std::int64_t> message_start(graph_->edges.size());
-    std::int64_t entries = 0;
-    if (!is_forest()) arcs_.reserve(2 * graph_->edges.size());
-    arc_start_.reserve(std::size_t{2} * order_.size() + 1);
-    for (int turn = 0; turn < order_.size(); ++turn) {
-      const int variable = order_.variables[turn];
-      for (const bool is_later : {false, true}) {
-        arc_start_.push_back(std::ssize(arcs_));
-        for (const int edge : adjacency.edges[variable]) {
-          const int other = graph_->edges[edge].other(variable);
-          if (order_.turns[other] == none || (order_.turns[other] > turn) != is_later) continue;
-          if (is_later) {
-            message_start[edge] = entries;
-            entries += std::max(graph_->label_count(variable), graph_->label_count(other));
-          }
-          arcs_.push_back({other, edge, message_start[edge]});
-        }
-      }
+  /// Messages lie in the order of their earlier ends. Returns the size of them all.
+  std::int64_t list_arcs() {
+    if (is_forest()) return 0;
+    require_memory(3.0 * sizeof(Arc) * static_cast<double>(graph_->edges.size()), "the messages");
+    for (const bool to_later : {false, true}) {
+      arcs_[to_later] = Lists<Arc>(order_.size(), graph_->edges.size(), [&](int index, auto visit) {
+        const Edge& edge = graph_->edges[index];
+        const int first = order_.turns[edge.first];
+        const int second = order_.turns[edge.second];
+        if (first == none || second == none) return;
+        (first < second) == to_later ? visit(first, Arc{edge.second, index}) : visit(second, Arc{edge.first, index});
+      });
     }
-    arc_start_.push_back(std::ssize(arcs_));
-    return entries;
+    const auto starts = starts_of<std::int64_t>(order_.size(), [&](int turn) {
+      std::int64_t entries = 0;
+      for (Arc& arc : arcs_[1].edit(turn)) {
+        arc.message = entries;
+        entries += std::max(graph_->label_count(order_.variables[turn]), graph_->label_count(arc.other));
+      }
+      return entries;
+    });
+    Paged<std::int64_t> by_edge;
+    by_edge.resize_for_overwrite(graph_->edges.size());
+    parallel_each(order_.size(), [&](int turn) {
+      for (Arc& arc : arcs_[1].edit(turn)) by_edge[arc.edge] = arc.message += starts[turn];
+    });
+    parallel_each(order_.size(), [&](int turn) {
+      for (Arc& arc : arcs_[0].edit(turn)) arc.message = by_edge[arc.edge];
+    });
+    return starts.back();
   }
 
-  std::span<const Arc> arcs_at(std::int64_t turn, bool to_later) const {
-    const std::int64_t* start = &arc_start_[2 * turn + to_later];
-    return {arcs_.data() + start[0], arcs_.data() + start[1]};
-  }
+  std::span<const Arc> arcs_at(int turn, bool to_later) const { return arcs_[to_later][turn]; }
 
   void restart(double ceiling) {
     ceiling_ = ceiling;
     greatest_belief_ = 0;
-    std::ranges::fill(messages_, 0);
+    messages_.assign(messages_.size(), 0);
     std::ranges::fill(prices_, 0);
     factors_.reset(ceiling);
   }
@@ -298,13 +300,12 @@ class MessagePasser {
   Branches branches_;
   VisitOrder order_;
   FactorMessages factors_;
-  std::vector<Arc> arcs_;
-  std::vector<std::int64_t> arc_start_;  ///< twice for each turn, then the end
-  Vector messages_;                      ///< one for each edge: the last that was sent along it
+  Lists<Arc> arcs_[2];  ///< by turn: to earlier turns, and to later ones
+  Vector messages_;     ///< one for each edge: the last that was sent along it
   std::vector<int> labels_;
   int most_labels_;
-  bool is_regular_;              ///< every variable has that many, all edges have tables, and nothing is unique
-  std::vector<double> beliefs_;  ///< laid out as the unary costs; empty if nothing reads them
+  bool is_regular_;  ///< every variable has that many, all edges have tables, and nothing is unique
+  Vector beliefs_;   ///< laid out as the unary costs; empty if nothing reads them
   // For `unique`.
   std::vector<double> prices_;    ///< by slot: what a label that takes it pays
   std::vector<double> retained_;  ///< of each belief, what was not sent on, less the prices

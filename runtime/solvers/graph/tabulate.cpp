@@ -1,25 +1,17 @@
 #include "runtime/solvers/graph/tabulate.h"
 
 #include <algorithm>
-#include <string_view>
+#include <atomic>
+#include <map>
 #include <tuple>
-#include <unordered_map>
 #include <utility>
 
+#include "runtime/solvers/graph/block_costs.h"
 #include "runtime/solvers/graph/candidates.h"
-#include "runtime/solvers/graph/deferred_pairs.h"
-#include "runtime/solvers/pair_structure.h"
-#include "runtime/support/memory.h"
-#include "runtime/support/populate.h"
+#include "runtime/solvers/graph/table_store.h"
 
 namespace mrfc {
 namespace {
-
-double greatest_finite(std::span<const double> costs) {
-  double greatest = 0;
-  for (const double cost : costs) greatest = cost < INFINITY ? std::max(greatest, std::abs(cost)) : greatest;
-  return greatest;
-}
 
 class Tabulator {
  public:
@@ -43,13 +35,11 @@ class Tabulator {
       if (keep == Keep::contenders) drop_hopeless_labels(graph_, *poll_);
       tabulate_deferred_edges(entries);
     }
-    for (int variable = 0; variable < graph_.variable_count(); ++variable) {
-      const std::span costs(&graph_.unary[graph_.unary_start[variable]], graph_.label_count(variable));
-      graph_.constant += take_least(costs);
-      finite_range_ += greatest_finite(costs);
-    }
-    for (const Edge& edge : graph_.edges)
-      finite_range_ += edge.table == none ? 0 : edge.weight * graph_.tables[edge.table].greatest_finite();
+    normalize_unary();
+    finite_range_ += parallel_sum(graph_.edges.size(), [&](std::size_t index) {
+      const Edge& edge = graph_.edges[index];
+      return edge.table == none ? 0 : edge.weight * graph_.tables[edge.table].greatest_finite();
+    });
     // Nothing bounds a cost that is left to a kernel.
     if (!graph_.is_tabulated()) finite_range_ += 1e30;
     if (finite_range_ > 1e290) throw Error("the costs are too large: their sum nears the limit of a double");
@@ -58,19 +48,13 @@ class Tabulator {
   }
 
  private:
-  /// Many small needs are weighed together.
-  void require(double bytes) {
-    constexpr double worth_weighing = 32e6;
-    if ((unweighed_ += bytes) >= worth_weighing) require_memory(std::exchange(unweighed_, 0), "the cost tables");
-  }
-
   /// Makes room for `more` items at once, unless there is some for `least`.
-  template <class T>
-  void make_room(std::vector<T>& items, std::size_t least, std::size_t more) {
+  template <class Items>
+  void make_room(Items& items, std::size_t least, std::size_t more) {
     if (items.size() + least <= items.capacity()) return;
     const std::size_t count = items.size() + std::max({least, more, items.size() / 2});
-    require(static_cast<double>(count) * sizeof(T));
-    reserve_populated(items, count);
+    memory_.require(static_cast<double>(count) * sizeof(items[0]));
+    items.reserve(count);
   }
 
   /// Whether no table or diagram will need a variable to have all its labels.
@@ -91,9 +75,6 @@ class Tabulator {
     graph_.field_start.push_back(static_cast<int>(variables));
     make_room(graph_.unary_start, variables + 1, 0);
     graph_.unary_start.push_back(0);
-    const auto add_variable = [&](std::int64_t labels) {
-      graph_.unary_start.push_back(graph_.unary_start.back() + labels);
-    };
     bool has_dropped = false;
     for (int field = 0; field < std::ssize(model_->fields); ++field) {
       const FieldDescription& description = model_->fields[field];
@@ -102,14 +83,14 @@ class Tabulator {
       const int slots = graph_.field_start[field + 1] - graph_.field_start[field];
       graph_.has_null.resize(graph_.field_start[field + 1], description.nullable);
       if (!drops_forbidden) {
-        for (int slot = 0; slot < slots; ++slot) add_variable(count_at(slot));
+        append_ends(graph_.unary_start, slots, count_at);
         continue;
       }
       const std::vector<std::vector<int>> allowed = allowed_labels(*problem_, field, *poll_);
       for (int slot = 0; slot < slots; ++slot) {
         make_room(graph_.positions, allowed[slot].size(), 0);
         graph_.positions.insert(graph_.positions.end(), allowed[slot].begin(), allowed[slot].end());
-        add_variable(std::ssize(allowed[slot]));
+        graph_.unary_start.push_back(graph_.unary_start.back() + std::ssize(allowed[slot]));
         has_dropped |= std::ssize(allowed[slot]) < count_at(slot);
       }
     }
@@ -118,70 +99,34 @@ class Tabulator {
     graph_.unary.resize(graph_.unary_start.back());
   }
 
-  /// Equal tables are stored once.
-  int intern(PairTable table) {
-    const std::span entries = table.entries();
-    const std::size_t hash =
-        std::hash<std::string_view>()({reinterpret_cast<const char*>(entries.data()), entries.size_bytes()});
-    for (auto [known, end] = table_by_hash_.equal_range(hash); known != end; ++known) {
-      const PairTable& other = graph_.tables[known->second];
-      if (other.rows() == table.rows() && std::ranges::equal(other.entries(), entries)) return known->second;
+  void normalize_unary() {
+    struct Tally {
+      Constant least;
+      double range = 0;
+      int most_labels = 1;
+    };
+    const auto normalize = [&](int begin, int end) {
+      Tally tally;
+      for (int variable = begin; variable < end; ++variable) {
+        const std::span costs(&graph_.unary[graph_.unary_start[variable]], graph_.label_count(variable));
+        tally.least += take_least(costs);
+        tally.range += greatest_finite(costs);
+        tally.most_labels = std::max(tally.most_labels, graph_.label_count(variable));
+      }
+      return tally;
+    };
+    for (const Tally& tally : map_chunks(graph_.variable_count(), light_chunk / 4, normalize)) {
+      graph_.constant += tally.least;
+      finite_range_ += tally.range;
+      graph_.most_labels = std::max(graph_.most_labels, tally.most_labels);
     }
-    require(static_cast<double>(entries.size_bytes() + 3 * sizeof(PairTable)));
-    graph_.tables.push_back(std::move(table));
-    return table_by_hash_.emplace(hash, graph_.tables.size() - 1)->second;
   }
 
-  void add_edge(int first, int second, int table, double weight) {
-    if (weight == 0 || graph_.tables[table].greatest() == 0) return;
-    make_room(graph_.edges, 1, cliques_left_);
-    graph_.edges.push_back({first, second, table, none, weight});
-  }
-
-  void add_edge(int first, int second, PairTable table) {
+  /// With no weight where the table is flat.
+  Edge edge_with(int first, int second, PairTable table) {
     graph_.constant += table.offset();
-    add_edge(first, second, intern(std::move(table)), 1);
-  }
-
-  /// For the clique whose members `add_clique` has just placed.
-  void add_factor(int term, const int* clique) {
-    const Diagram* diagram = model_->terms[term].diagram_at(clique[clique_width_ - 1]);
-    make_room(graph_.factors, 1, cliques_left_);
-    make_room(graph_.members, places_.size(), cliques_left_ * places_.size());
-    Factor& factor = graph_.factors.emplace_back(Factor{term, diagram, std::ssize(graph_.members)});
-    for (const int place : places_) graph_.members.push_back(place == none ? none : variables_[place]);
-    if (!diagram) {
-      make_room(graph_.cliques, clique_width_, cliques_left_ * clique_width_);
-      factor.data = std::ssize(graph_.cliques);
-      graph_.cliques.insert(graph_.cliques.end(), clique, clique + clique_width_);
-      return;
-    }
-    if (!outcomes_ || !diagram->is_uniform) outcomes_ = add_outcomes(term, clique, *diagram);
-    factor.data = outcomes_->start;
-    graph_.constant += outcomes_->least;
-    finite_range_ += outcomes_->range;
-  }
-
-  struct Outcomes {
-    std::int64_t start;
-    double least;
-    double range;
-  };
-
-  Outcomes add_outcomes(int term, const int* clique, const Diagram& diagram) {
-    labels_.clear();
-    for (const std::vector<int>& witness : diagram.witnesses) {
-      for (const int label : witness) labels_.push_back({label});
-    }
-    const std::size_t start = graph_.outcome_costs.size();
-    make_room(graph_.outcome_costs, diagram.witnesses.size(), 0);
-    graph_.outcome_costs.resize(start + diagram.witnesses.size());
-    const std::span costs = std::span(graph_.outcome_costs).subspan(start);
-    problem_->evaluate_costs(
-        term, {clique, 0, labels_.data(), static_cast<int>(places_.size()), static_cast<int>(costs.size())},
-        costs.data());
-    const double least = take_least(costs);
-    return {static_cast<std::int64_t>(start), least, greatest_finite(costs)};
+    const double weight = table.greatest() > 0 ? 1 : 0;
+    return {first, second, tables_.intern(std::move(table)), none, weight};
   }
 
   void add_usage(int field) {
@@ -191,113 +136,116 @@ class Tabulator {
     if (!usage.variables.empty()) graph_.usages.push_back(std::move(usage));
   }
 
-  /// Evaluates one clique for every labeling of its distinct members, unless there are more than two of those.
-  void add_clique(int term, const int* clique, const int* slots) {
-    const std::vector<Member>& members = model_->terms[term].members;
-    variables_.clear();
-    places_.clear();
-    for (std::size_t m = 0; m < members.size(); ++m) {
-      const int variable = graph_.field_start[members[m].field] + slots[m];
-      const auto place = static_cast<int>(std::ranges::find(variables_, variable) - variables_.begin());
-      places_.push_back(slots[m] == kernel::no_slot || !model_->fields[members[m].field].is_discrete() ? none : place);
-      if (places_.back() == std::ssize(variables_)) variables_.push_back(variable);
-    }
-    if (variables_.size() > 2) return add_factor(term, clique);
-    if (is_matching_ && variables_.size() == 2 && members.size() == 2)
-      return deferred_.add(*model_, term, {clique, static_cast<std::size_t>(clique_width_)}, variables_[0],
-                           variables_[1]);
-    const int rows = variables_.size() == 2 ? graph_.label_count(variables_[0]) : 1;
-    const int columns = variables_.empty() ? 1 : graph_.label_count(variables_.back());
-    if (variables_.size() == 2) require_memory(2.0 * sizeof(double) * rows * columns, "the cost tables");
-    costs_.resize(std::int64_t{rows} * columns);
-    labels_.resize(members.size() * columns);
-    for (int row = 0; row < rows; ++row) {
-      for (std::size_t m = 0; m < members.size(); ++m) {
-        if (!model_->fields[members[m].field].is_discrete()) {
-          const kernel::Label held = label_at(*model_, graph_.fixed, members[m].field, slots[m]);
-          for (int column = 0; column < columns; ++column) labels_[column * members.size() + m] = held;
-          continue;
-        }
-        const bool varies = places_[m] != none && places_[m] + 1 == std::ssize(variables_);
-        const int fixed = places_[m] == none ? 0 : row;
-        for (int column = 0; column < columns; ++column)
-          labels_[column * members.size() + m].index = varies ? graph_.position(variables_.back(), column) : fixed;
-      }
-      problem_->evaluate_costs(term, {clique, 0, labels_.data(), static_cast<int>(members.size()), columns},
-                               &costs_[std::int64_t{row} * columns]);
-    }
-    if (variables_.empty()) {
-      graph_.constant += costs_[0];
-    } else if (variables_.size() == 1) {
-      double* unary = &graph_.unary[graph_.unary_start[variables_[0]]];
-      for (int label = 0; label < columns; ++label) unary[label] += costs_[label];
-    } else {
-      add_edge(variables_[0], variables_[1], PairTable(rows, columns, costs_));
-    }
-  }
-
-  /// Where labels are few, a batch runs along the cliques. Returns false, with nothing added, where it cannot.
-  bool add_unary_block(int term, const CliqueBlock& block, std::span<const int> slots) {
-    constexpr int few_labels = 16;
-    const int index = model_->terms[term].members[0].field;
-    const FieldDescription& field = model_->fields[index];
-    if (!field.is_discrete() || field.label_count > few_labels || !field.site_label_counts.empty() ||
-        !graph_.positions.empty() || std::ranges::any_of(slots, [](int slot) { return slot < 0; }))
-      return false;
-    costs_.resize(field.label_count * block.count);
-    kernel::Fault fault;
-    for (kernel::Label label{0}; label.index < field.label_count; ++label.index) {
-      problem_->function(model_->terms[term].function)
-          .evaluate(problem_->data(), {block.cliques, block.stride, &label, 0, block.count},
-                    costs_.data() + std::int64_t{label.index} * block.count, fault);
-    }
-    if (fault.raised || !std::ranges::all_of(costs_, [](double cost) { return cost > -INFINITY; })) return false;
-    for (int k = 0; k < block.count; ++k) {
-      double* unary = &graph_.unary[graph_.unary_start[graph_.field_start[index] + slots[k]]];
-      for (int label = 0; label < field.label_count; ++label) unary[label] += costs_[label * block.count + k];
-    }
-    return true;
-  }
-
-  void add_term(int term) {
-    const std::vector<Member>& members = model_->terms[term].members;
-    const std::optional<PairStructure> structure = is_matching_ ? std::nullopt : find_pair_structure(*problem_, term);
-    const int table = structure ? intern(structure->table) : none;
-    const bool may_negate = structure && structure->table.greatest() < INFINITY;
-    int negated = none;
-    std::vector<int> slots;
-    std::vector<PairTable::Line> lines;
-    outcomes_.reset();
-    if (is_matching_ && members.size() == 2) {
-      constexpr double bytes_per_pair = 100;
-      require(bytes_per_pair * static_cast<double>(problem_->cliques(term).size()));
-    }
-    problem_->cliques(term).for_each_block([&](const CliqueBlock& block) {
+  /// Blocks are evaluated a wave at a time, whose costs stay in the cache until they are added.
+  void add_term(int index) {
+    const TermDescription& term = model_->terms[index];
+    const CliqueSet& cliques = problem_->cliques(index);
+    const TermPlan plan{index, is_matching_ ? std::nullopt : find_pair_structure(*problem_, index),
+                        is_matching_ && term.members.size() == 2};
+    constexpr double bytes_per_deferred_pair = 100;
+    if (plan.defers_pairs) memory_.require(bytes_per_deferred_pair * static_cast<double>(cliques.size()));
+    double entries = 1;
+    for (const Member& member : term.members)
+      entries *= plan.structure ? 1 : std::max(static_cast<double>(model_->fields[member.field].label_count), 1.0);
+    const auto chunk = static_cast<std::int64_t>(std::clamp(16 / entries, 1.0, 4.0));
+    const std::int64_t wave = chunk * thread_count() * (entries <= 256 ? 8 : 1);
+    for (std::int64_t first = 0; first < cliques.block_count(); first += wave) {
       (*poll_)();
-      clique_width_ = block.stride;
-      problem_->find_members(term, block, slots);
-      cliques_left_ = problem_->cliques(term).size() - block.index * CliqueSet::block_size;
-      if (members.size() == 1 && add_unary_block(term, block, slots)) return;
-      if (structure) evaluate_weights(*problem_, *structure, block.batch(), lines);
-      for (int k = 0; k < block.count; ++k) {
-        const int* own = &slots[std::int64_t{k} * problem_->slots_per_clique(term)];
-        if (own[0] == kernel::no_clique) continue;
-        const bool reads_both = structure && own[0] != kernel::no_slot && own[1] != kernel::no_slot;
-        const int first = reads_both ? graph_.field_start[members[0].field] + own[0] : none;
-        const int second = reads_both ? graph_.field_start[members[1].field] + own[1] : none;
-        if (first != second && lines[k].slope >= 0) {
-          graph_.constant += lines[k].intercept;
-          add_edge(first, second, table, lines[k].slope);
-        } else if (first != second && lines[k].slope < 0 && may_negate) {
-          if (negated == none) negated = intern(structure->table.scaled(-1));
-          graph_.constant += lines[k].intercept + lines[k].slope * structure->table.greatest();
-          add_edge(first, second, negated, -lines[k].slope);
-        } else {
-          add_clique(term, block[k], own);
-        }
-      }
+      const std::int64_t count = std::min(wave, cliques.block_count() - first);
+      if (std::ssize(blocks_) < count) blocks_.resize(count);
+      const std::span blocks = std::span(blocks_).first(count);
+      parallel_chunks(count, chunk, [&](std::int64_t begin, std::int64_t end) {
+        evaluate_blocks(graph_, plan, first + begin, blocks.subspan(begin, end - begin));
+      });
+      add_blocks(plan, blocks, cliques.size() - first * CliqueSet::block_size);
+    }
+  }
+
+  /// Where a block's costs go in the graph.
+  struct Places {
+    std::vector<int> tables;
+    std::size_t edges;
+    std::size_t factors;
+    std::size_t members;
+    std::size_t outcome_costs;
+    std::size_t cliques;
+  };
+
+  /// `cliques_left` counts those of the term from this block on.
+  Places make_places(const TermPlan& plan, BlockCosts& block, std::size_t cliques_left) {
+    graph_.constant += block.constant;
+    finite_range_ += block.finite_range;
+    deferred_.append(block.deferred, model_->terms[plan.term]);
+    const auto extend = [&](auto& all, const auto& own, std::size_t expected) {
+      const std::size_t start = all.size();
+      make_room(all, own.size(), expected);
+      all.resize_for_overwrite(start + own.size());
+      return start;
+    };
+    const std::size_t factors = std::max<std::size_t>(block.factors.size(), 1);
+    Places places{{none, none},
+                  extend(graph_.edges, block.edges, cliques_left + later_pairs(plan.term)),
+                  extend(graph_.factors, block.factors, cliques_left),
+                  extend(graph_.members, block.members, cliques_left * (block.members.size() / factors)),
+                  extend(graph_.outcome_costs, block.outcome_costs, 0),
+                  extend(graph_.cliques, block.cliques, cliques_left * (block.cliques.size() / factors))};
+    if (plan.structure) {
+      auto& [common, negated] = term_tables_.try_emplace(plan.term, none, none).first->second;
+      if (common == none) common = tables_.intern(plan.structure->table);
+      if (negated == none && block.uses_negated_table) negated = tables_.intern(plan.structure->table.scaled(-1));
+      places.tables = {common, negated};
+    }
+    for (PairTable& table : block.tables) places.tables.push_back(tables_.intern(std::move(table)));
+    return places;
+  }
+
+  /// Those of the terms after this one that read two discrete labels, so that the edges need not move for them.
+  std::size_t later_pairs(int term) const {
+    std::size_t count = 0;
+    while (++term < std::ssize(model_->terms) && !is_matching_) {
+      const auto is_discrete = [&](const Member& member) { return model_->fields[member.field].is_discrete(); };
+      if (std::ranges::count_if(model_->terms[term].members, is_discrete) == 2) count += problem_->cliques(term).size();
+    }
+    return count;
+  }
+
+  void add_unary(const BlockCosts& block) {
+    const double* costs = block.unary.data();
+    for (const int variable : block.variables) {
+      for (double& sum : std::span(&graph_.unary[graph_.unary_start[variable]], graph_.label_count(variable)))
+        sum += *costs++;
+    }
+  }
+
+  void copy_to(const Places& places, const BlockCosts& block) {
+    std::ranges::transform(block.edges, graph_.edges.data() + places.edges, [&](Edge edge) {
+      edge.table = places.tables[edge.table];
+      return edge;
     });
-    cliques_left_ = 0;
+    std::ranges::transform(block.factors, graph_.factors.data() + places.factors, [&](Factor factor) {
+      factor.first_member += static_cast<std::int64_t>(places.members);
+      factor.data += static_cast<std::int64_t>(factor.diagram ? places.outcome_costs : places.cliques);
+      return factor;
+    });
+    std::ranges::copy(block.members, graph_.members.data() + places.members);
+    std::ranges::copy(block.outcome_costs, graph_.outcome_costs.data() + places.outcome_costs);
+    std::ranges::copy(block.cliques, graph_.cliques.data() + places.cliques);
+  }
+
+  void add_blocks(const TermPlan& plan, std::span<BlockCosts> blocks, std::size_t cliques_left) {
+    std::vector<Places> places;
+    bool are_apart = true;
+    int highest = none;
+    for (BlockCosts& block : blocks) {
+      places.push_back(make_places(plan, block, cliques_left - places.size() * CliqueSet::block_size));
+      are_apart &= block.lowest_variable > highest;
+      highest = std::max(highest, block.highest_variable);
+    }
+    parallel_tasks(std::ssize(blocks), [&](std::int64_t k) {
+      copy_to(places[k], blocks[k]);
+      if (are_apart) add_unary(blocks[k]);
+    });
+    for (std::size_t k = 0; k < blocks.size() && !are_apart; ++k) add_unary(blocks[k]);
   }
 
   void add_unique(int field) {
@@ -318,47 +266,68 @@ class Tabulator {
     const double entries = graph_.pair_entries();
     const bool are_candidates_few = entries <= entries_before / 4;
     if (entries > (are_candidates_few ? 4 * small : small)) return;
-    for (const Edge& edge : std::exchange(graph_.edges, {})) {
-      (*poll_)();
-      if (edge.table != none) {
-        graph_.edges.push_back(edge);
-        continue;
-      }
+    const auto table_of = [&](std::size_t index) -> std::optional<PairTable> {
+      const Edge& edge = graph_.edges[index];
+      if (edge.table != none) return std::nullopt;
       const int rows = graph_.label_count(edge.first);
       const int columns = graph_.label_count(edge.second);
       std::vector<double> costs(std::int64_t{rows} * columns);
       for (int row = 0; row < rows; ++row)
         graph_.add_costs(edge, edge.second, row, {&costs[std::int64_t{row} * columns], costs.size() / rows});
-      add_edge(edge.first, edge.second, PairTable(rows, columns, std::move(costs)));
+      return PairTable(rows, columns, std::move(costs));
+    };
+    constexpr std::size_t wave = 256;
+    for (std::size_t first = 0; first < graph_.edges.size(); first += wave) {
+      (*poll_)();
+      auto tables = map_chunks(std::min(wave, graph_.edges.size() - first), 1,
+                               [&](std::size_t k, std::size_t) { return table_of(first + k); });
+      for (Edge* edge = &graph_.edges[first]; std::optional<PairTable> & table : tables) {
+        if (table) *edge = edge_with(edge->first, edge->second, std::move(*table));
+        ++edge;
+      }
     }
+    drop_weightless_edges();
     graph_.pair_cliques = std::vector<int>();
     merge_parallel_edges();
   }
 
+  void drop_weightless_edges() {
+    std::erase_if(graph_.edges, [](const Edge& edge) { return edge.weight == 0; });
+  }
+
   /// Two edges on the same variables would form a cycle, which costs exactness on trees and weakens bounds.
   void merge_parallel_edges() {
-    const std::vector<Edge> edges = std::exchange(graph_.edges, {});
-    const Incidence by_low(graph_.variable_count(), [&](auto visit) {
-      for (int index = 0; index < std::ssize(edges); ++index)
-        visit(std::min(edges[index].first, edges[index].second), index);
+    Paged<Edge>& edges = graph_.edges;
+    const auto are_distinct_and_sorted = [&] {
+      return parallel_all(edges.size(), [&](std::size_t k) {
+        return k == 0 ||
+               std::pair(edges[k - 1].low(), edges[k - 1].high()) < std::pair(edges[k].low(), edges[k].high());
+      });
+    };
+    if (are_distinct_and_sorted()) return;
+    memory_.require(static_cast<double>(std::span(edges).size_bytes()));
+    Lists<Edge> by_low(graph_.variable_count(), edges.size(),
+                       [&](int k, auto visit) { visit(edges[k].low(), edges[k]); });
+    std::atomic<bool> has_parallel = false;
+    parallel_each(graph_.variable_count(), [&](int low) {
+      const std::span own = by_low.edit(low);
+      const auto key = [](const Edge& edge) { return std::tuple(edge.high(), edge.table, edge.weight, edge.first); };
+      if (!std::ranges::is_sorted(own, {}, key)) std::ranges::sort(own, {}, key);
+      if (std::ranges::adjacent_find(own, {}, &Edge::high) != own.end()) has_parallel = true;
     });
-    make_room(graph_.edges, edges.size(), 0);
-    const auto high = [](const Edge& edge) { return std::max(edge.first, edge.second); };
-    std::vector<Edge> own;
-    for (int low = 0; low < graph_.variable_count(); ++low) {
-      own.clear();
-      for (const int index : by_low[low]) own.push_back(edges[index]);
-      std::ranges::sort(own, {},
-                        [&](const Edge& edge) { return std::tuple(high(edge), edge.table, edge.weight, edge.first); });
-      for (auto group = own.begin(), end = group; group != own.end(); group = end) {
-        end = std::find_if(group, own.end(), [&](const Edge& edge) { return high(edge) != high(*group); });
-        end - group == 1 ? graph_.edges.push_back(*group) : add_sum({group, end});
-      }
+    edges = std::move(by_low).flatten();
+    if (!has_parallel) return;
+    for (auto group = edges.begin(), end = group; group != edges.end(); group = end) {
+      end = std::find_if(group, edges.end(),
+                         [&](const Edge& edge) { return edge.low() != group->low() || edge.high() != group->high(); });
+      if (end - group > 1) *group = sum_of({group, end});
+      std::for_each(group + 1, end, [](Edge& edge) { edge.weight = 0; });
     }
+    drop_weightless_edges();
   }
 
   /// Of edges on the same two variables.
-  void add_sum(std::span<const Edge> edges) {
+  Edge sum_of(std::span<const Edge> edges) {
     Edge sum = edges[0];
     const PairTable& table = graph_.tables[sum.table];
     const bool shares_table = std::ranges::all_of(edges, [&](const Edge& edge) {
@@ -366,14 +335,14 @@ class Tabulator {
     });
     if (shares_table) {
       for (const Edge& edge : edges.subspan(1)) sum.weight += edge.weight;
-      return graph_.edges.push_back(sum);
+      return sum;
     }
     std::vector<double> costs(table.entries().size());
     for (const Edge& edge : edges) {
       for (int k = 0; k < std::ssize(costs); ++k)
         costs[k] += graph_.cost(edge, sum.first, k / table.columns(), k % table.columns());
     }
-    add_edge(sum.first, sum.second, PairTable(table.rows(), table.columns(), std::move(costs)));
+    return edge_with(sum.first, sum.second, PairTable(table.rows(), table.columns(), std::move(costs)));
   }
 
   const Problem* problem_;
@@ -383,17 +352,10 @@ class Tabulator {
   FactorGraph graph_;
   DeferredPairs deferred_;
   double finite_range_ = 0;  ///< no feasible labeling costs more
-  std::unordered_multimap<std::size_t, int> table_by_hash_;
-  double unweighed_ = 0;  ///< bytes
-  // Of the term at hand.
-  std::size_t cliques_left_ = 0;  ///< at most
-  int clique_width_ = 0;
-  std::optional<Outcomes> outcomes_;
-  // Scratch for add_clique.
-  std::vector<int> variables_;
-  std::vector<int> places_;  ///< each member's index in variables_
-  std::vector<kernel::Label> labels_;
-  std::vector<double> costs_;
+  TableStore tables_{graph_.tables};
+  std::map<int, std::pair<int, int>> term_tables_;  ///< by term: its common table and the negation, once they are used
+  MemoryTally memory_{"the cost tables"};
+  std::vector<BlockCosts> blocks_;
 };
 
 }  // namespace

@@ -16,8 +16,8 @@ struct VisitOrder {
   /// The seams count as the last.
   int part_count() const { return static_cast<int>(part_start.size()) - 1; }
 
-  std::vector<int> variables;   ///< by turn
-  std::vector<int> turns;       ///< by variable; none on a branch
+  Paged<int> variables;         ///< by turn
+  Paged<int> turns;             ///< by variable; none on a branch
   std::vector<int> part_start;  ///< the first turn of each part, then the end
 };
 

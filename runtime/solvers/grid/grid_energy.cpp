@@ -9,7 +9,6 @@
 
 #include "runtime/support/memory.h"
 #include "runtime/support/parallel.h"
-#include "runtime/support/populate.h"
 #include "runtime/support/vectorized.h"
 
 namespace mrfc {
@@ -70,7 +69,11 @@ class GridEnergyBuilder {
     for (const auto& [step, edges] : edges_) energy_.constant += edge_count(step) * edges.table.offset();
     for (const auto& [term, structure] : weighted) add_weighted(term, structure);
     for (auto& [step, edges] : edges_) {
-      if (!edges.weights.empty()) edges.greatest_weight = greatest_of(edges.weights);
+      if (!edges.weights.empty())
+        edges.greatest_weight =
+            std::ranges::max(map_chunks(edges.weights.size(), 8 * light_chunk, [&](std::size_t begin, std::size_t end) {
+              return greatest_of(std::span(edges.weights).subspan(begin, end - begin));
+            }));
       energy_.directions.push_back(std::move(edges));
     }
     const double greatest = energy_.greatest_cost();
@@ -137,8 +140,7 @@ class GridEnergyBuilder {
     if (is_flat) edges.table = own;
     if (edges.weights.empty() || is_flat) {
       require_memory(static_cast<double>(energy_.site_count()) * sizeof(double), "the pair weights");
-      decltype(edges.weights) weights;
-      resize_populated(weights, energy_.site_count());
+      Paged<double> weights(energy_.site_count());
       for (std::int64_t slot = 0; !is_new && !is_flat && slot + edges.slot_offset < std::ssize(weights); ++slot)
         weights[slot] = edges.weight(slot);
       edges.weights = std::move(weights);

@@ -8,14 +8,14 @@
 #include "runtime/solvers/constant.h"
 #include "runtime/solvers/grid/grid_stencil.h"
 #include "runtime/solvers/pair_structure.h"
-#include "runtime/support/page_allocator.h"
+#include "runtime/support/paged.h"
 
 namespace mrfc {
 
 /// The weights of the edges in one direction.
 struct EdgeWeights {
   /// By the slot of the earlier site. Empty where all are `greatest_weight`.
-  std::vector<double, PageAllocator<double>> weights;
+  Paged<double> weights;
   double greatest_weight = 1;
 
   const std::uint8_t* mask = nullptr;  ///< with no weights: an edge needs both its sites

@@ -10,7 +10,6 @@
 #include "runtime/kernel/scalar.h"
 #include "runtime/solvers/grid/patchwork.h"
 #include "runtime/solvers/grid/pyramid.h"
-#include "runtime/support/populate.h"
 
 namespace mrfc {
 namespace {
@@ -148,7 +147,6 @@ class GridRun {
   void offer() {
     if (std::exchange(is_offered_, true)) return;
     Labeling labeling(1);
-    reserve_populated(labeling[0].indices, best_->labels().size());
     labeling[0].indices = best_->labels();
     loss_ = std::max(monitor_->offer(std::move(labeling)) - energy_, 0.0);
   }

@@ -4,7 +4,6 @@
 
 #include "runtime/kernel/scalar.h"
 #include "runtime/support/parallel.h"
-#include "runtime/support/populate.h"
 
 namespace mrfc {
 
@@ -56,7 +55,8 @@ void Patchwork::take_gains(std::span<const std::span<const kernel::Change>> list
   std::vector<int> starts{0};
   for (const auto& list : lists) starts.push_back(starts.back() + static_cast<int>(list.size()));
   if (starts.back() == 0) return;
-  if (std::ssize(nodes_) < starts.back()) resize_populated(nodes_, starts.back());
+  nodes_.clear();
+  nodes_.resize_for_overwrite(starts.back());
   const auto for_changes = [&](auto visit) {
     parallel_in_order(static_cast<int>(lists.size()), true, [&](int list) {
       int node = starts[list];

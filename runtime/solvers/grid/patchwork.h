@@ -16,14 +16,14 @@ namespace mrfc {
 class Patchwork {
  public:
   /// `energy` is that of `labels`, in fixed point.
-  Patchwork(const FixedCosts& costs, std::vector<int> labels, std::int64_t energy)
+  Patchwork(const FixedCosts& costs, Paged<int> labels, std::int64_t energy)
       : costs_(&costs), labels_(std::move(labels)), energy_(energy) {}
 
   /// Takes each patch of changes that does not raise the energy, here and where the change says it is stored.
   /// The lists are worked on in parallel, and how the changes are split among them does not matter.
   void take_gains(std::span<const std::span<const kernel::Change>> lists);
 
-  const std::vector<int>& labels() const { return labels_; }
+  const Paged<int>& labels() const { return labels_; }
   std::int64_t energy() const { return energy_; }
 
  private:
@@ -42,9 +42,9 @@ class Patchwork {
   void join(int a, int b);
 
   const FixedCosts* costs_;
-  std::vector<int> labels_;  ///< while changes are weighed, theirs hold ~node
+  Paged<int> labels_;  ///< while changes are weighed, theirs hold ~node
   std::int64_t energy_;
-  std::vector<Node> nodes_;
+  Paged<Node> nodes_;
 };
 
 }  // namespace mrfc

@@ -9,7 +9,6 @@
 #include "runtime/kernel/scalar.h"
 #include "runtime/support/memory.h"
 #include "runtime/support/parallel.h"
-#include "runtime/support/populate.h"
 
 namespace mrfc {
 namespace {
@@ -186,7 +185,9 @@ void StripGrid::prepare(int index, int begin, int end) {
 }
 
 void StripGrid::sweep_strip(int index, const kernel::Pass& pass) {
-  constexpr int steps_between_signals = 16;
+  // The next strip waits for a whole batch of steps, so a batch is no longer than what hides the cost of a signal.
+  constexpr int vectors_between_signals = 2048;
+  const int steps_between_signals = std::clamp(vectors_between_signals / (layout_.band * shape_.labels), 2, 16);
   const kernel::Strip& strip = strips_[index];
   StripState& state = states_[index];
   const int sign = pass.forward ? 1 : -1;
@@ -257,11 +258,11 @@ kernel::Rounding StripGrid::rounding() const {
   return sum;
 }
 
-std::vector<int> StripGrid::stored_labels() const {
+Paged<int> StripGrid::stored_labels() const {
   const std::int64_t width = layout_.width;
   const std::int64_t lanes = shape_.lanes();
-  std::vector<int> labels;
-  resize_populated(labels, width * layout_.height * extent_[0]);
+  Paged<int> labels;
+  labels.resize_for_overwrite(width * layout_.height * extent_[0]);
   parallel_ranges(std::ssize(strips_), [&](std::int64_t begin, std::int64_t end) {
     with_number(shape_.number_bytes, [&]<class Number>(Number) {
       for (const kernel::Strip& strip : std::span(strips_).subspan(begin, end - begin)) {

@@ -35,7 +35,7 @@ class StripGrid {
 
   /// The labels that the last pass would change, in lists for the threads to share.
   std::vector<std::span<const kernel::Change>> changes() const;
-  std::vector<int> stored_labels() const;
+  Paged<int> stored_labels() const;
 
   /// Complete after the first pass.
   kernel::Rounding rounding() const;

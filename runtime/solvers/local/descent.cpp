@@ -22,7 +22,7 @@ bool Descent::accept(const std::vector<int>& labels) {
 
 bool Descent::choose(const std::vector<int>& zero, const std::vector<int>& one, std::span<float> flows) {
   std::vector<int> labels = labels_;
-  fuser_.pose(zero, one, flows);
+  fuser_.pose({zero, one, flows});
   fuser_.solve(labels, Fuser::Effort::limited);
   return accept(labels);
 }
@@ -54,10 +54,10 @@ bool Descent::expansion() {
   bool improved = false;
   for (int label = 0; label < count && failed_expansions_ < count && !search_->monitor().done(); ++label) {
     std::vector<int> proposal = labels_;
-    for (int variable = 0; variable < graph_->variable_count(); ++variable) {
+    parallel_each(graph_->variable_count(), [&](int variable) {
       const int own = graph_->label_at(variable, label);
       if (own != none && graph_->unary_of(variable)[own] < INFINITY) proposal[variable] = own;
-    }
+    });
     improved |=
         choose(labels_, proposal, flows_.empty() ? std::span<float>() : std::span(&flows_[edges * label], edges));
     ++failed_expansions_;

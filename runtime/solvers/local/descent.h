@@ -38,7 +38,7 @@ class Descent {
   Fuser fuser_;
   std::vector<int> labels_;
   double cost_;
-  std::vector<float> flows_;   ///< [label][edge], from the label's last expansion
+  Paged<float> flows_;         ///< [label][edge], from the label's last expansion
   int failed_expansions_ = 0;  ///< since the labels last changed
 };
 

@@ -19,6 +19,21 @@ void descend(Descent& descent, Monitor& monitor, std::initializer_list<Move> mov
   }
 }
 
+/// Moves the labels to another local minimum.
+void shake(Search& search, int sweeps, std::vector<int>& labels) {
+  Conditionals state(search.graph(), search.adjacency(), labels);
+  state.shake_usage(search.random());
+  // Some stay near. Others start afresh, and cool too fast to end where the rest do.
+  const double boldness = search.random().share();
+  anneal(state, search, 0.5 * std::pow(40, boldness), boldness > 0.7 ? 1 + search.random().below(4) : sweeps,
+         [&] { return !search.monitor().out_of_time(); });
+  Descent descent(search, state.labels());
+  descent.icm();
+  descent.trees();
+  descent.expansion();
+  labels = descent.labels();
+}
+
 }  // namespace
 
 void descend(Search& search, std::initializer_list<Move> moves, double least_gain) {
@@ -30,8 +45,8 @@ void descend_with_restarts(Search& search, std::initializer_list<Move> moves) {
   descend(search, moves);
   const FactorGraph& graph = search.graph();
   constexpr double affordable_work = 2e6;
-  const auto restarts = static_cast<int>(
-      std::min<double>(graph.most_labels(), affordable_work / graph.sweep_work() / graph.most_labels()));
+  const auto restarts =
+      static_cast<int>(std::min<double>(graph.most_labels, affordable_work / graph.sweep_work() / graph.most_labels));
   for (int label = 0; label < restarts && !search.monitor().done(); ++label) {
     std::vector<int> uniform(graph.variable_count());
     for (int variable = 0; variable < graph.variable_count(); ++variable)
@@ -88,24 +103,28 @@ void run_fusion(Search& search, const FusionLimits& limits) {
   const double round_work = (sweeps + moves_in_sweeps) * sweep_work;
   const double most_failures = std::min<double>(limits.failures, limits.idle_work / round_work);
   Descent best(search, search.start());
-  for (int round = 0, failures = 0; failures < most_failures && round * round_work < limits.work && !monitor.done();
-       ++round) {
-    Conditionals state(search.graph(), search.adjacency(), best.labels());
-    state.shake_usage(search.random());
-    // Some proposals stay near the best labels. Others start afresh, and cool too fast to end where the rest do.
-    const double boldness = search.random().share();
-    anneal(state, search, 0.5 * std::pow(40, boldness), boldness > 0.7 ? 1 + search.random().below(4) : sweeps,
-           [&] { return !monitor.out_of_time(); });
-    const double before = best.cost();
-    Descent proposal(search, state.labels());
-    proposal.icm();
-    proposal.trees();
-    proposal.expansion();
-    // Where roof duality decides little, the better of the two is still not lost.
-    best.accept(proposal.labels());
-    best.fuse(proposal.labels());
-    failures = before - best.cost() > 1e-6 * std::abs(before) ? 0 : failures + 1;
-    monitor.end_iteration();
+  int round = 0;
+  int failures = 0;
+  const auto goes_on = [&] { return failures < most_failures && round * round_work < limits.work && !monitor.done(); };
+  while (goes_on()) {
+    // Several proposals start from the same labels, so that threads can share them.
+    constexpr double most_at_once = 4;
+    const double certain = std::min({most_failures - failures, limits.work / round_work - round, most_at_once});
+    std::vector<Search> branches;
+    while (static_cast<double>(branches.size()) < certain) branches.push_back(search.branch());
+    std::vector<std::vector<int>> proposals(branches.size(), best.labels());
+    const auto take = [&](int k) {
+      const double before = best.cost();
+      // Where roof duality decides little, the better of the two is still not lost.
+      best.accept(proposals[k]);
+      best.fuse(proposals[k]);
+      failures = before - best.cost() > 1e-6 * std::abs(before) ? 0 : failures + 1;
+      ++round;
+      monitor.end_iteration();
+      return goes_on();
+    };
+    parallel_attempts(
+        static_cast<int>(branches.size()), [&](int k) { shake(branches[k], sweeps, proposals[k]); }, take);
   }
 }
 

@@ -33,7 +33,7 @@ Conditionals::Conditionals(const FactorGraph& graph, const Adjacency& adjacency,
       adjacency_(&adjacency),
       labels_(std::move(labels)),
       claimants_(graph.claim_count),
-      scratch_(graph_->most_labels()) {
+      scratch_(graph_->most_labels) {
   for (int variable = 0; variable < graph.variable_count(); ++variable) {
     if (const int slot = graph.claim(variable, labels_[variable]); slot != none) ++claimants_[slot];
   }

@@ -64,7 +64,7 @@ std::vector<int> move_on_forest(Search& search, std::vector<int> labels) {
   for (const Forest::Node& node : forest.nodes) {
     state.costs(node.variable, costs_of(node.variable), [&](int other) { return forest.contains[other]; });
   }
-  std::vector<double> message(graph.most_labels());
+  std::vector<double> message(graph.most_labels);
   for (auto node = forest.nodes.rbegin(); node != forest.nodes.rend(); ++node) {
     if (node->stem == none) continue;
     const Edge& edge = graph.edges[node->stem];

@@ -22,32 +22,42 @@ bool ClusterGrower::applies(const FactorGraph& graph) {
 ClusterGrower::ClusterGrower(Search& search)
     : search_(&search),
       graph_(&search.graph()),
-      neighbors_(graph_->variable_count(),
-                 [&](auto visit) {
-                   for (const Edge& edge : graph_->edges) {
-                     visit(edge.first, edge.second);
-                     visit(edge.second, edge.first);
-                   }
+      neighbors_(graph_->variable_count(), graph_->edges.size(),
+                 [&](int index, auto visit) {
+                   visit(graph_->edges[index].first, graph_->edges[index].second);
+                   visit(graph_->edges[index].second, graph_->edges[index].first);
                  }),
       most_matches_(graph_->claim_count > 0 ? graph_->claim_count : graph_->variable_count()) {
-  std::vector<int> labels;
-  for (int variable = 0; variable < graph_->variable_count(); ++variable) {
-    const std::span unary = graph_->unary_of(variable);
-    labels.resize(unary.size() - 1);
-    std::iota(labels.begin(), labels.end(), 1);
-    // With ties in order, every variable would start with the same few labels.
-    search.random().shuffle(labels);
-    std::ranges::stable_sort(labels, {}, [&](int label) { return unary[label]; });
-    shuffled_.push_back(variable);
-    ranked_.push_back(0);
-    ranked_.insert(ranked_.end(), labels.begin(), labels.end());
-  }
+  ranked_.resize(graph_->unary.size());
+  constexpr int chunk = 64;
+  std::vector<Random> randoms;
+  for (int first = 0; first < graph_->variable_count(); first += chunk) randoms.push_back(search.random().split());
+  parallel_chunks(graph_->variable_count(), chunk, [&](int begin, int end) {
+    std::vector<int> labels;
+    for (int variable = begin; variable < end; ++variable) {
+      const std::span unary = graph_->unary_of(variable);
+      labels.resize(unary.size() - 1);
+      std::iota(labels.begin(), labels.end(), 1);
+      // With ties in order, every variable would start with the same few labels.
+      randoms[begin / chunk].shuffle(labels);
+      std::ranges::stable_sort(labels, {}, [&](int label) { return unary[label]; });
+      std::ranges::copy(labels, ranked_.begin() + graph_->unary_start[variable] + 1);
+    }
+  });
+  shuffled_.resize(graph_->variable_count());
+  std::iota(shuffled_.begin(), shuffled_.end(), 0);
   search.random().shuffle(shuffled_);
   constexpr double candidates_around_a_match = 1 << 14;
   const double links = 2.0 * static_cast<double>(graph_->edges.size()) + static_cast<double>(graph_->members.size());
   const double degree = std::clamp<double>(links / graph_->variable_count(), 1, graph_->variable_count());
   shortlist_ =
-      static_cast<std::size_t>(std::max({16.0, graph_->most_labels() / 10.0, candidates_around_a_match / degree}));
+      static_cast<std::size_t>(std::max({16.0, graph_->most_labels / 10.0, candidates_around_a_match / degree}));
+}
+
+void ClusterGrower::move_to(Search& branch, int index, int count) {
+  search_ = &branch;
+  for (std::size_t& turn : turns_) turn += index;
+  turn_step_ = count;
 }
 
 /// Null where the variable can no longer be matched.
@@ -190,7 +200,7 @@ void ClusterGrower::grow(Cluster& cluster, std::vector<Rung>& ladder) {
 std::pair<int, int> ClusterGrower::next_seed(std::span<const int> variables, std::size_t& turn) {
   Random& random = search_->random();
   const bool is_drawn = random.below(4) == 0;
-  const int variable = variables[is_drawn ? random.below(variables.size()) : ++turn % variables.size()];
+  const int variable = variables[is_drawn ? random.below(variables.size()) : (turn += turn_step_) % variables.size()];
   const std::size_t labels = graph_->label_count(variable) - 1;
   const std::size_t rank = is_drawn ? draw_rank(random, labels) : turn / variables.size() % labels;
   return {variable, ranked_[graph_->unary_start[variable] + 1 + rank]};

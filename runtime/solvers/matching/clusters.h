@@ -15,6 +15,8 @@ class ClusterGrower {
   static bool applies(const FactorGraph& graph);
 
   explicit ClusterGrower(Search& search);
+  /// For one of `count` copies, which take the seeds in turns.
+  void move_to(Search& branch, int index, int count);
 
   /// The best cluster that about this much work finds. If `held` is not empty, it leaves alone the variables and slots
   /// that those labels match.
@@ -64,7 +66,8 @@ class ClusterGrower {
   std::size_t most_matches_;
   std::array<std::vector<Rung>, 2> ladders_;  ///< without and with held labels
   std::array<std::size_t, 2> turns_{};        ///< likewise
-  std::vector<int> shuffled_;                 ///< the variables
+  std::size_t turn_step_ = 1;
+  std::vector<int> shuffled_;  ///< the variables
   Cluster best_;
   double work_ = 0;
   std::vector<double> scratch_;

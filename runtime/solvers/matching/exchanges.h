@@ -13,6 +13,8 @@ class Exchanges {
  public:
   Exchanges(Search& search, std::vector<int> labels);
 
+  void move_to(Search& branch) { search_ = &branch; }
+
   const std::vector<int>& labels() const { return labels_; }
   /// Whether the labels cost less than they did when `total` was read.
   bool is_below(double total) const { return total_ < total - 1e-13 * cap_; }
@@ -56,8 +58,8 @@ class Exchanges {
   Search* search_;
   const FactorGraph* graph_;
   std::vector<int> labels_;
-  std::vector<double> costs_;  ///< laid out as the unary ones
-  double total_ = 0;           ///< up to a constant
+  Vector costs_;      ///< laid out as the unary ones
+  double total_ = 0;  ///< up to a constant
   double cap_ = 0;
   bool is_null_flat_ = true;  ///< a clique with a NULL member costs the same whatever the others take
   std::vector<int> holders_;  ///< by slot

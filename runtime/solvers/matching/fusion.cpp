@@ -1,28 +1,24 @@
 #include "runtime/solvers/matching/fusion.h"
 
+#include <deque>
 #include <optional>
 
 #include "runtime/solvers/graph/assignment.h"
 #include "runtime/solvers/graph/message_passing.h"
-#include "runtime/solvers/local/descent.h"
-#include "runtime/solvers/matching/clusters.h"
 #include "runtime/solvers/matching/effort.h"
-#include "runtime/solvers/matching/exchanges.h"
-#include "runtime/solvers/matching/greedy.h"
+#include "runtime/solvers/matching/proposer.h"
 
 namespace mrfc {
 namespace {
 
-/// Proposals come from whole greedy labelings, clusters and kicks to the best labels. Each gets a share of the work.
+/// The search begins as one line, whose early gains build on each other. Later it splits into several, which threads
+/// can share, and whose best labels are fused after each round. Their number does not depend on the threads.
 class MatchingFusion {
  public:
   MatchingFusion(Search& search, double patience)
-      : search_(&search), graph_(&search.graph()), monitor_(&search.monitor()) {
-    if (ClusterGrower::applies(*graph_)) grower_.emplace(search);
-    const auto cliques = static_cast<double>(graph_->edges.size() + graph_->factors.size());
-    fusion_work_ = (3 * cliques + graph_->variable_count()) * lookup_work(*graph_, 2) + 2000;
-    greedy_work_ = lookup_work(*graph_, graph_->sweep_work() / 2) + fusion_work_;
+      : search_(&search), graph_(&search.graph()), monitor_(&search.monitor()), first_(std::in_place, search) {
     const auto labels = static_cast<double>(graph_->unary.size());
+    greedy_work_ = first_->greedy_work();
     patience_ = patience * std::min(12 * labels * greedy_work_, std::clamp(100 * greedy_work_, 1e9, 8e9));
   }
 
@@ -32,55 +28,91 @@ class MatchingFusion {
     double dual_spent = 0;
     const bool has_dual = pass_work < 2 * dual_work;
     // Proposals come before a pass that may take long, or a time limit could end the run with next to none.
-    if (!graph_->is_tabulated()) propose_for(1);
-    while (!graph_->is_tabulated() && has_dual && spent() < pass_work && is_hopeful()) propose_for(patience_ / 100);
-    const double lead = spent();
+    if (!graph_->is_tabulated()) iterate(1);
+    while (!graph_->is_tabulated() && has_dual && spent_ < pass_work && is_hopeful()) iterate(round_work());
+    const double lead = spent_;
     if (has_dual && !monitor_->done()) {
       pass_messages(*search_, Messages::tree_reweighted, [&](std::span<const double> beliefs) {
         beliefs_.assign(beliefs.begin(), beliefs.end());
         dual_spent += pass_work;
-        while (spent() < lead + dual_spent && is_hopeful()) propose();
+        propose_until(lead + dual_spent);
         return dual_spent + pass_work < dual_work && is_hopeful();
       });
     }
-    while (is_hopeful()) propose_for(patience_ / 100);
+    while (is_hopeful()) iterate(round_work());
   }
 
  private:
-  double spent() const { return on_clusters_ + on_greedy_ + on_kicks_; }
-  double tallied() const { return (grower_ ? grower_->work() : 0) + (exchanges_ ? exchanges_->work() : 0); }
+  static constexpr int line_count = 4;
+
+  struct Line {
+    explicit Line(Search branch) : search(std::move(branch)) {}
+
+    Search search;
+    std::optional<Proposer> proposer;
+    double allowance = 0;  ///< work that it may yet do
+  };
+
   /// An object that is found again and again shows that there was time enough to find a better one.
   bool is_confirmed() const { return sightings_ >= 4; }
   bool is_hopeful() const {
-    return !monitor_->done() && spent() < last_gain_ + (is_confirmed() ? patience_ / 4 : patience_);
+    return !monitor_->done() && spent_ < last_gain_ + (is_confirmed() ? patience_ / 4 : patience_);
   }
+  double round_work() const { return patience_ / 100 * (first_ ? 1 : line_count); }
 
-  void propose_for(double work) {
-    for (const double end = spent() + work; spent() < end && is_hopeful();) propose();
+  void iterate(double work) {
+    propose_until(spent_ + work);
     monitor_->end_iteration();
   }
 
-  void propose() {
+  void propose_until(double end) {
+    // Each line has its own copy of the costs of all labels.
+    constexpr std::size_t most_labels = 1 << 22;
+    while (spent_ < end && is_hopeful()) {
+      if (first_ && spent_ > patience_ / 32 && graph_->unary.size() <= most_labels) split();
+      first_ ? propose_alone() : propose_in_lines(std::min(end - spent_, round_work()));
+    }
+  }
+
+  void propose_alone() {
     const double before = search_->best_cost();
-    const double tally = tallied();
-    // Among much clutter, a whole greedy labeling is both dear and poor.
-    const bool wants_greedy =
-        !grower_ || graph_->is_tabulated() || 3 * std::ranges::count(search_->start(), 0) < graph_->variable_count();
-    double* account = &on_kicks_;
-    if (wants_greedy && on_greedy_ <= on_kicks_) {
-      account = &(on_greedy_ += greedy_work_);
-      fuse(polished(label_greedily(*search_, beliefs_)));
-    } else if (grower_ && on_clusters_ <= (wants_greedy ? 0.5 : 4) * (on_kicks_ + fusion_work_ * 2)) {
-      account = &on_clusters_;
-      fuse_cluster();
-    } else {
-      kick();
+    first_->propose({beliefs_, is_confirmed(), patience_ / 100});
+    spent_ = first_->spent();
+    sightings_ += first_->take_sightings();
+    note_gain(before - search_->best_cost());
+  }
+
+  void split() {
+    for (int index = 0; index < line_count; ++index) lines_.emplace_back(search_->branch());
+    parallel_chunks(line_count, 1, [&](int index, int) {
+      lines_[index].proposer.emplace(*first_, lines_[index].search, index, line_count);
+    });
+    first_.reset();
+  }
+
+  void propose_in_lines(double work) {
+    const double before = search_->best_cost();
+    const bool was_confirmed = is_confirmed();
+    for (Line& line : lines_) {
+      if (before < line.search.best_cost()) line.search.follow(*search_);
+      if (&line != &lines_.front()) line.proposer->skip_polish();
     }
-    if (search_->best_cost() < polished_cost_ && !monitor_->done()) {
-      search_->submit(polished(make_distinct(*graph_, search_->start())));
-      polished_cost_ = search_->best_cost();
-    }
-    *account += tallied() - tally;
+    const auto attempt = [&](int index) {
+      auto& [search, proposer, allowance] = lines_[index];
+      for (allowance += work / line_count; allowance > 0 && !monitor_->out_of_time();) {
+        const double spent = proposer->spent();
+        proposer->propose({beliefs_, was_confirmed, allowance});
+        allowance -= proposer->spent() - spent;
+        if (monitor_->satisfies(graph_->constant.value() + search.best_cost())) return;
+      }
+    };
+    parallel_attempts(line_count, attempt, [&](int index) {
+      Line& line = lines_[index];
+      sightings_ += line.proposer->take_sightings();
+      if (line.search.best_cost() < before) fuse_with_best(*search_, line.search.start());
+      return !monitor_->done();
+    });
+    spent_ += std::max(work, 1.0);
     note_gain(before - search_->best_cost());
   }
 
@@ -89,85 +121,23 @@ class MatchingFusion {
     if (!(gain > 0)) return;
     if (graph_->is_feasible(gain)) gained_ += gain;
     const bool is_large = gain > 0.02 * gained_;
-    last_gain_ = is_large ? spent() : (last_gain_ + spent()) / 2;
+    last_gain_ = is_large ? spent_ : (last_gain_ + spent_) / 2;
     if (is_large) sightings_ = 0;
-  }
-
-  const std::vector<int>& polished(const std::vector<int>& labels) {
-    load(labels).descend();
-    return exchanges_->labels();
-  }
-
-  Exchanges& load(const std::vector<int>& labels) {
-    if (!exchanges_) return exchanges_.emplace(*search_, labels);
-    exchanges_->load(labels);
-    return *exchanges_;
-  }
-
-  void fuse(const std::vector<int>& proposal) {
-    const std::vector<int> former = search_->start();
-    if (proposal == former) return;
-    // Roof duality keeps the first labels where it cannot decide, so those should be the better.
-    Descent best(*search_, former, search_->best_cost());
-    best.fuse(best.accept(proposal) ? former : proposal);
-  }
-
-  /// Some clusters are grown beside the best labels, to find further objects, and most once the first is certain.
-  void fuse_cluster() {
-    const std::vector<int>& best = search_->start();
-    const bool is_further = (++batches_ % 3 == 0) != is_confirmed();
-    const std::vector<int> cluster = grower_->propose(fusion_work_, is_further ? best : std::span<const int>());
-    int known = 0;
-    int size = 0;
-    for (std::size_t variable = 0; variable < best.size(); ++variable) {
-      size += cluster[variable] != 0;
-      known += cluster[variable] != 0 && cluster[variable] == best[variable];
-    }
-    sightings_ += 2 * known > size && size > 3;
-    // A cluster that is small beside those before it is seldom worth a fusion, which costs as much as finding it.
-    double& record = records_[is_further];
-    record = std::max(0.9 * record, grower_->gain());
-    if (known == size || grower_->gain() < record / 2) return;
-    on_clusters_ += fusion_work_;
-    fuse(cluster);
-  }
-
-  /// A walk from the best labels, which may lose in some places and gain in others.
-  void kick() {
-    Exchanges& exchanges = load(make_distinct(*graph_, search_->start()));
-    const double heat = 0.6 * search_->random().share();
-    const double end = exchanges.work() + std::min(30 * greedy_work_, std::max(patience_ / 100, greedy_work_));
-    std::vector<int> best;
-    for (double least = exchanges.total(); exchanges.work() < end && !monitor_->out_of_time();) {
-      exchanges.kick(heat);
-      if (!exchanges.is_below(least)) continue;
-      least = exchanges.total();
-      best = exchanges.labels();
-    }
-    if (!best.empty()) search_->submit(best);
-    fuse(exchanges.labels());
-    on_kicks_ += fusion_work_;
   }
 
   Search* search_;
   const FactorGraph* graph_;
   Monitor* monitor_;
-  std::optional<ClusterGrower> grower_;
-  std::optional<Exchanges> exchanges_;
+  std::optional<Proposer> first_;  ///< until the search splits
+  std::deque<Line> lines_;
   std::vector<double> beliefs_;
   // Amounts of work.
-  double fusion_work_;
   double greedy_work_;
   double patience_;
-  double on_clusters_ = 0;
-  double on_greedy_ = 0;
-  double on_kicks_ = 0;
+  double spent_ = 0;
   double last_gain_ = 0;
 
   double gained_ = 0;
-  double polished_cost_ = INFINITY;
-  double records_[2] = {};  ///< the fading best gain of a cluster, by whether it is a further one
-  int batches_ = 0;
   int sightings_ = 0;  ///< clusters since the last large gain that were mostly in the best labels
 };
 

@@ -130,7 +130,7 @@ class Greedy {
   Random* random_;
   std::span<const double> beliefs_;
   double trust_;
-  std::vector<double> costs_;  ///< beside the decided neighbors
+  Vector costs_;  ///< beside the decided neighbors
   std::vector<int> labels_;
   std::vector<State> states_;
   std::vector<int> decided_neighbors_;
