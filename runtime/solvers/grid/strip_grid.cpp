@@ -186,8 +186,9 @@ void StripGrid::prepare(int index, int begin, int end) {
 
 void StripGrid::sweep_strip(int index, const kernel::Pass& pass) {
   // The next strip waits for a whole batch of steps, so a batch is no longer than what hides the cost of a signal.
-  constexpr int vectors_between_signals = 2048;
-  const int steps_between_signals = std::clamp(vectors_between_signals / (layout_.band * shape_.labels), 2, 16);
+  constexpr int most_steps = 16;
+  constexpr int vectors_between_signals = 512;
+  const int steps_between_signals = std::clamp(vectors_between_signals / (layout_.band * shape_.labels), 2, most_steps);
   const kernel::Strip& strip = strips_[index];
   StripState& state = states_[index];
   const int sign = pass.forward ? 1 : -1;
@@ -196,9 +197,12 @@ void StripGrid::sweep_strip(int index, const kernel::Pass& pass) {
   const int steps = layout_.steps;
   const std::size_t room =
       pass.decoding == kernel::Decoding::changes ? steps_between_signals * layout_.band * shape_.lanes() : 0;
-  for (int done = 0; done < steps;) {
+  for (int done = 0, prepared = 0; done < steps;) {
     const int next = std::min(done + steps_between_signals, steps);
-    if (pass.forward) prepare(index, done, next);
+    if (pass.forward && prepared < next) {
+      const int begin = std::exchange(prepared, std::min(prepared + most_steps, steps));
+      prepare(index, begin, prepared);
+    }
     if (state.changes.size() < state.change_count + room) state.changes.resize(state.change_count + room);
     state.totals.next_change = state.changes.data() + state.change_count;
     if (follows_strip) wait_until(states_[index - sign].steps_done, std::min(next + layout_.lag, steps));
