@@ -143,9 +143,13 @@ void sweep_bands(std::int64_t bands, int stages, const std::function<void(int, s
   const auto tiles_of = [&](std::int64_t length) {
     return static_cast<std::int64_t>(std::bit_floor<std::uint64_t>(bands / length));
   };
-  const std::int64_t tiles = std::clamp<std::int64_t>(tiles_of(2 * stages + 4), 1,
-                                                      std::max<std::int64_t>(4, tiles_of(std::int64_t{12} * stages)));
-  const auto border = [&](std::int64_t tile) { return bands * tile / tiles; };
+  const std::int64_t wholes = std::clamp<std::int64_t>(tiles_of(2 * stages + 4), 1,
+                                                       std::max<std::int64_t>(4, tiles_of(std::int64_t{12} * stages)));
+  // The first and last are halves, so that the wedges come out even too.
+  const std::int64_t tiles = wholes > 1 ? wholes + 1 : 1;
+  const auto border = [&](std::int64_t tile) {
+    return tile == 0 ? 0 : tile == tiles ? bands : bands * (2 * tile - 1) / (2 * wholes);
+  };
   // `inward` is how far each end moves with each stage.
   const auto sweep = [&](std::int64_t begin, std::int64_t end, std::int64_t inward) {
     for (std::int64_t front = begin - 1; front < end + std::int64_t{2} * stages; ++front) {

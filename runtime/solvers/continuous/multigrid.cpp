@@ -118,7 +118,7 @@ std::vector<Contribution> galerkin_terms(const Stencil& fine, std::int64_t axis,
 }
 
 bool is_cheap_to_factor(const Stencil& stencil) {
-  constexpr std::int64_t most_unknowns = 600;
+  constexpr std::int64_t most_unknowns = 200;
   constexpr std::int64_t widest_band = 12;
   const std::int64_t sites = element_count(stencil.grid);
   return sites * stencil.components <= most_unknowns || sites / std::ranges::max(stencil.grid) <= widest_band;

@@ -26,7 +26,7 @@ class MessagePasser {
         monitor_(&search.monitor()),
         kind_(kind),
         branches_(*graph_, search.adjacency(), search.components()),
-        order_(*graph_, search.adjacency(), branches_),
+        order_(*graph_, search.adjacency(), &branches_),
         factors_(*graph_, order_),
         labels_(search.start()),
         most_labels_(graph_->most_labels) {
@@ -38,6 +38,9 @@ class MessagePasser {
         static_cast<std::int64_t>(sizeof(double) * (entries + graph_->unary.size()) + 2 * arcs_[0].bytes()));
     const auto has_most = [&](int turn) { return graph_->label_count(order_.variables[turn]) == most_labels_; };
     is_regular_ = !has_unique() && graph_->pair_cliques.empty() && parallel_all(order_.size(), has_most);
+    constexpr double dear_entries = 400;
+    are_edges_dear_ = !graph_->pair_cliques.empty() &&
+                      graph_->pair_entries() > dear_entries * static_cast<double>(graph_->edges.size());
     if (keeps_beliefs || has_unique()) beliefs_ = branches_.unary();
     if (has_unique()) retained_.resize(beliefs_.size());
     prices_.resize(graph_->claim_count);
@@ -236,12 +239,20 @@ class MessagePasser {
     for (const FactorMessages::Port port : ports) {
       if (kind_ == Messages::plain || has_next(port, forward)) factors_.lend(port, share, belief);
     }
-    for (const Arc& arc : outgoing) {
-      assign<Count>(scratch, count, [=, stored = &messages_[arc.message]]<class V>(int label, V) {
+    const auto send_along = [&](const Arc& arc, double* costs) __attribute__((always_inline)) {
+      assign<Count>(costs, count, [=, stored = &messages_[arc.message]]<class V>(int label, V) {
         return share * at<V>(belief, label) - at<V>(stored, label);
       });
-      bound += send<Count>(variable, arc, scratch);
+      return send<Count>(variable, arc, costs);
+    };
+    if constexpr (Count == 0) {
+      if (are_edges_dear_) {
+        const auto send_apart = [&](std::size_t k) { return send_along(outgoing[k], std::vector<double>(count).data()); };
+        tally.bound += bound + lowest + parallel_sum(outgoing.size(), send_apart, 1);
+        return;
+      }
     }
+    for (const Arc& arc : outgoing) bound += send_along(arc, scratch);
     tally.bound += bound + lowest;
   }
 
@@ -305,6 +316,7 @@ class MessagePasser {
   std::vector<int> labels_;
   int most_labels_;
   bool is_regular_;  ///< every variable has that many, all edges have tables, and nothing is unique
+  bool are_edges_dear_;  ///< so that threads gain by sharing those of one variable
   Vector beliefs_;   ///< laid out as the unary costs; empty if nothing reads them
   // For `unique`.
   std::vector<double> prices_;    ///< by slot: what a label that takes it pays

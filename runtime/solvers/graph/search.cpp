@@ -24,6 +24,11 @@ Search::Search(const Problem& problem, Monitor& monitor)
   if (graph().is_tabulated()) raise_bound(least.as_bound());
 }
 
+const VisitOrder& Search::order() const {
+  std::call_once(shared_->has_order, [&] { shared_->order.emplace(graph(), adjacency(), nullptr); });
+  return shared_->order.value();
+}
+
 Search Search::branch() {
   start();
   Search other = *this;

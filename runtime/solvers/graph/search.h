@@ -3,10 +3,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
+#include <optional>
 #include <random>
 #include <vector>
 
-#include "runtime/solvers/graph/components.h"
+#include "runtime/solvers/graph/visit_order.h"
 #include "runtime/solvers/monitor.h"
 
 namespace mrfc {
@@ -43,6 +45,8 @@ class Search {
   const FactorGraph& graph() const { return shared_->graph; }
   const Adjacency& adjacency() const { return shared_->adjacency; }
   GraphComponents& components() { return shared_->components; }
+  /// Of all the variables.
+  const VisitOrder& order() const;
   Monitor& monitor() const { return *monitor_; }
   Random& random() { return random_; }
 
@@ -72,6 +76,8 @@ class Search {
     Adjacency adjacency{graph};
     GraphComponents components{graph};
     bool has_whole_costs = graph.has_whole_costs();
+    std::optional<VisitOrder> order;
+    std::once_flag has_order;
   };
 
   Monitor* monitor_;

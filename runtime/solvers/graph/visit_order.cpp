@@ -11,8 +11,8 @@ namespace {
 
 /// The variables that are not on branches, where `variable_at` lists all of them.
 template <class VariableAt>
-Paged<int> without_branches(const FactorGraph& graph, const Branches& branches, const VariableAt& variable_at) {
-  const auto is_kept = [&](int k) { return !branches.contains(variable_at(k)); };
+Paged<int> without_branches(const FactorGraph& graph, const Branches* branches, const VariableAt& variable_at) {
+  const auto is_kept = [&](int k) { return !branches || !branches->contains(variable_at(k)); };
   const Paged<int> turns = starts_of<int>(graph.variable_count(), is_kept);
   Paged<int> order;
   order.resize_for_overwrite(turns.back());
@@ -23,7 +23,7 @@ Paged<int> without_branches(const FactorGraph& graph, const Branches& branches, 
 }
 
 /// Site by site where all fields have as many, since those of one site are usually near.
-Paged<int> by_site(const FactorGraph& graph, const Branches& branches) {
+Paged<int> by_site(const FactorGraph& graph, const Branches* branches) {
   std::vector<int> starts = graph.field_start;
   starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
   const int fields = static_cast<int>(starts.size()) - 1;
@@ -33,12 +33,12 @@ Paged<int> by_site(const FactorGraph& graph, const Branches& branches) {
 }
 
 /// Near variables come near each other, however they are numbered.
-Paged<int> breadth_first(const FactorGraph& graph, const Adjacency& adjacency, const Branches& branches) {
+Paged<int> breadth_first(const FactorGraph& graph, const Adjacency& adjacency, const Branches* branches) {
   Paged<int> order;
   std::vector<bool> is_seen(graph.variable_count());
   std::vector<bool> is_opened(graph.factors.size());
   const auto reach = [&](int variable) {
-    if (variable == none || is_seen[variable] || branches.contains(variable)) return;
+    if (variable == none || is_seen[variable] || (branches && branches->contains(variable))) return;
     is_seen[variable] = true;
     order.push_back(variable);
   };
@@ -113,7 +113,7 @@ class Stretches {
 
 }  // namespace
 
-VisitOrder::VisitOrder(const FactorGraph& graph, const Adjacency& adjacency, const Branches& branches)
+VisitOrder::VisitOrder(const FactorGraph& graph, const Adjacency& adjacency, const Branches* branches)
     : variables(without_branches(graph, branches, std::identity())),
       turns(graph.variable_count(), none),
       part_start{0} {

@@ -1,4 +1,4 @@
-// The order in which messages visit variables. A large graph is split into parts that share no cost, so that threads
+// The order in which messages and sweeps visit variables. A large graph is split into parts that share no cost, so that threads
 // can take one each, and the seams between them come last. The parts do not depend on the number of threads.
 #pragma once
 
@@ -9,10 +9,13 @@
 namespace mrfc {
 
 struct VisitOrder {
-  /// Of the variables that are not on branches.
-  VisitOrder(const FactorGraph& graph, const Adjacency& adjacency, const Branches& branches);
+  /// Of the variables that are not on branches, or of all if that is null.
+  VisitOrder(const FactorGraph& graph, const Adjacency& adjacency, const Branches* branches);
 
   int size() const { return static_cast<int>(variables.size()); }
+  std::span<const int> part(int index) const {
+    return {variables.data() + part_start[index], variables.data() + part_start[index + 1]};
+  }
   /// The seams count as the last.
   int part_count() const { return static_cast<int>(part_start.size()) - 1; }
 

@@ -108,11 +108,16 @@ class GridRun {
   void iterate(int restraint, bool decodes = true) {
     pass(true, restraint, decodes);
     if (!monitor_->done()) pass(false, restraint, decodes);
-    // The true energy takes a while to evaluate, so where it differs from the stored one it is sampled.
-    const bool is_sampled =
-        std::has_single_bit(unsigned(++iterations_)) && (!monitor_->has_target() || iterations_ > 4);
-    if (!rounding_.exact && (is_sampled || monitor_->out_of_time())) offer();
+    ++iterations_;
+    if (!rounding_.exact && (is_worth_evaluating() || monitor_->out_of_time())) offer();
     monitor_->end_iteration();
+  }
+
+  /// The true energy takes as long as a pass or two, so where it differs from the stored one it is sampled.
+  bool is_worth_evaluating() const {
+    constexpr double least_gain = 3e-4;
+    return std::has_single_bit(unsigned(iterations_)) && (!monitor_->has_target() || iterations_ > 4) &&
+           (iterations_ > 8 || relative_gap(monitor_->energy(), energy_ + loss_) > least_gain);
   }
 
   void pass(bool forward, int restraint, bool decodes) {

@@ -15,6 +15,12 @@ namespace {
 
 constexpr int ceil_div(int a, int b) { return (a + b - 1) / b; }
 
+/// About the work of one pixel's update, where a Potts message takes 1 for each label.
+int pixel_work(const StripShape& shape) {
+  const int for_a_label = shape.form == PairForm::table ? 1 + shape.labels / 3 : 1 + shape.coefficients / 3;
+  return shape.directions * shape.labels * for_a_label;
+}
+
 void wait_until(const std::atomic<int>& counter, int value) {
   while (counter.load(std::memory_order_acquire) < value) std::this_thread::yield();
 }
@@ -34,8 +40,8 @@ void StripGrid::choose_layout() {
   const bool shear =
       std::ranges::any_of(costs_->energy().directions, [](const GridEdges& edges) { return edges.step[2] < 0; });
   // Tall bands cross between lanes less often. Short ones waste less to shear, and give threads more strips to share.
-  constexpr double least_to_share = 4e5;
-  const int threads = planes > 1 || 1.0 * height * width * shape_.labels < least_to_share ? 1 : thread_count();
+  constexpr double least_to_share = 3e5;
+  const int threads = planes > 1 || 1.0 * height * width * pixel_work(shape_) < least_to_share ? 1 : thread_count();
   double least_work = INFINITY;
   for (int band = 1; band <= kernel::max_band; ++band) {
     const int strips = ceil_div(height, lanes * band);
@@ -187,8 +193,8 @@ void StripGrid::prepare(int index, int begin, int end) {
 void StripGrid::sweep_strip(int index, const kernel::Pass& pass) {
   // The next strip waits for a whole batch of steps, so a batch is no longer than what hides the cost of a signal.
   constexpr int most_steps = 16;
-  constexpr int vectors_between_signals = 512;
-  const int steps_between_signals = std::clamp(vectors_between_signals / (layout_.band * shape_.labels), 2, most_steps);
+  constexpr int work_between_signals = 1024;
+  const int steps_between_signals = std::clamp(work_between_signals / (layout_.band * pixel_work(shape_)), 2, most_steps);
   const kernel::Strip& strip = strips_[index];
   StripState& state = states_[index];
   const int sign = pass.forward ? 1 : -1;

@@ -31,17 +31,23 @@ bool Descent::fuse(const std::vector<int>& proposal) { return choose(labels_, pr
 
 bool Descent::icm() {
   Conditionals state(*graph_, search_->adjacency(), labels_);
-  return sweep_icm(state, search_->monitor()) && accept(state.labels());
+  return sweep_icm(state, *search_) && accept(state.labels());
 }
 
 bool Descent::trees() {
-  constexpr int forests = 4;
+  constexpr int count = 4;
   const double before = cost_;
-  for (int forest = 0; forest < forests && !search_->monitor().done(); ++forest) {
+  std::vector<Random> randoms;
+  while (randoms.size() < count) randoms.push_back(search_->random().split());
+  std::vector<InducedForest> forests(count);
+  const auto move = [&](int k) {
+    if (search_->monitor().done()) return false;
     // A move on a forest may give one slot to two variables, which a fusion sorts out.
-    const std::vector<int> moved = move_on_forest(*search_, labels_);
+    const std::vector<int> moved = move_on_forest(*search_, std::exchange(forests[k], {}), labels_);
     if (!accept(moved) && !graph_->claims.empty()) fuse(moved);
-  }
+    return !search_->monitor().done();
+  };
+  parallel_attempts(count, [&](int k) { forests[k] = grow_forest(*search_, randoms[k]); }, move);
   // On a large graph some forest nearly always gains a little.
   return before - cost_ > 1e-5 * std::abs(cost_);
 }

@@ -70,7 +70,7 @@ void run_annealing(Search& search) {
     monitor.end_iteration();
     return !monitor.done();
   });
-  while (sweep_icm(state, monitor) && !monitor.out_of_time()) continue;
+  while (sweep_icm(state, search) && !monitor.out_of_time()) continue;
   search.submit(state.labels());
   descend(search, {&Descent::icm});
 }
@@ -83,8 +83,8 @@ std::vector<int> break_fewest(Search& search) {
   double least = search.best_cost();
   for (int round = 0, failures = 0; round < most_rounds && failures < patience && !search.monitor().out_of_time();
        ++round) {
-    Conditionals state(graph, search.adjacency(), graph.pair_cliques.empty() ? move_on_forest(search, labels) : labels);
-    sweep_icm(state, search.monitor());
+    Conditionals state(graph, search.adjacency(), graph.pair_cliques.empty() ? move_on_forest(search, grow_forest(search, search.random()), labels) : labels);
+    sweep_icm(state, search);
     const double cost = graph.cost(state.labels());
     failures = graph.is_feasible(least - cost) ? failures + 1 : 0;
     if (cost > least) continue;

@@ -179,7 +179,7 @@ void relax_labels(Search& search) {
   const FactorGraph& graph = search.graph();
   Monitor& monitor = search.monitor();
   Conditionals state(graph, search.adjacency(), search.start());
-  sweep_icm(state, monitor);
+  sweep_icm(state, search);
   const double step = typical_step(state, search);
   constexpr int most_runs = 48;
   double work = 1e8;

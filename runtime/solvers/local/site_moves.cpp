@@ -1,18 +1,28 @@
 #include "runtime/solvers/local/site_moves.h"
 
 #include <algorithm>
+#include <atomic>
 
 namespace mrfc {
 namespace {
 
-/// Calls `visit` for each variable, until the time is up.
+/// Calls `visit(part, variable, costs)` for each variable, until the time is up. Parts may run at once.
 template <class Visit>
-void for_each_variable(const Conditionals& state, const Monitor& monitor, Visit visit) {
+void sweep(const Conditionals& state, const Search& search, const Visit& visit) {
   constexpr int turns_between_polls = 128;
-  for (int variable = 0; variable < std::ssize(state.labels()); ++variable) {
-    if ((variable + 1) % turns_between_polls == 0 && monitor.out_of_time()) return;
-    visit(variable);
-  }
+  const VisitOrder& order = search.order();
+  const auto sweep_part = [&](int part, int /*end*/) {
+    std::vector<double> scratch(search.graph().most_labels);
+    for (int turn = 0; const int variable : order.part(part)) {
+      if (++turn % turns_between_polls == 0 && search.monitor().out_of_time()) return;
+      const std::span costs(scratch.data(), search.graph().label_count(variable));
+      state.costs(variable, costs, [](int) { return false; });
+      visit(part, variable, costs);
+    }
+  };
+  const int at_once = state.is_local() ? order.part_count() - 1 : 0;
+  parallel_chunks(at_once, 1, sweep_part);
+  for (int part = at_once; part < order.part_count(); ++part) sweep_part(part, part + 1);
 }
 
 int draw(std::span<double> costs, double temperature, Random& random) {
@@ -32,8 +42,7 @@ Conditionals::Conditionals(const FactorGraph& graph, const Adjacency& adjacency,
     : graph_(&graph),
       adjacency_(&adjacency),
       labels_(std::move(labels)),
-      claimants_(graph.claim_count),
-      scratch_(graph_->most_labels) {
+      claimants_(graph.claim_count) {
   for (int variable = 0; variable < graph.variable_count(); ++variable) {
     if (const int slot = graph.claim(variable, labels_[variable]); slot != none) ++claimants_[slot];
   }
@@ -48,7 +57,7 @@ Conditionals::Conditionals(const FactorGraph& graph, const Adjacency& adjacency,
 }
 
 void Conditionals::set(int variable, int label) {
-  if (!usage_of_.empty() && usage_of_[variable] != none) {
+  if (!uses_.empty() && usage_of_[variable] != none) {
     --uses_[usage_of_[variable]][labels_[variable]];
     ++uses_[usage_of_[variable]][label];
   }
@@ -66,9 +75,10 @@ void Conditionals::shake_usage(Random& random) {
       cost = graph_->penalty - cost;
     }
   }
+  uses_.clear();
 }
 
-void Conditionals::write_own_costs(int variable, std::span<double> out) {
+void Conditionals::write_own_costs(int variable, std::span<double> out) const {
   const auto count = static_cast<int>(out.size());
   const int own = labels_[variable];
   for (int label = 0; label < count; ++label) out[label] = graph_->cost(variable, label);
@@ -89,46 +99,39 @@ void Conditionals::write_own_costs(int variable, std::span<double> out) {
   }
 }
 
-std::span<double> Conditionals::costs(int variable) {
-  const std::span out(scratch_.data(), graph_->label_count(variable));
-  costs(variable, out, [](int) { return false; });
-  return out;
-}
-
-double typical_step(Conditionals& state, const Search& search) {
-  std::vector<double> steps;
-  for_each_variable(state, search.monitor(), [&](int variable) {
-    const std::span costs = state.costs(variable);
+double typical_step(const Conditionals& state, const Search& search) {
+  std::vector<double> steps(state.labels().size(), INFINITY);
+  sweep(state, search, [&](int, int variable, std::span<const double> costs) {
     const double least = std::ranges::min(costs);
-    double step = INFINITY;
-    for (const double cost : costs) step = cost > least ? std::min(step, cost - least) : step;
-    if (search.graph().is_feasible(step)) steps.push_back(step);
+    for (const double cost : costs) steps[variable] = cost > least ? std::min(steps[variable], cost - least) : steps[variable];
   });
+  std::erase_if(steps, [&](double step) { return !search.graph().is_feasible(step); });
   if (steps.empty()) return search.graph().penalty;
   std::ranges::nth_element(steps, steps.begin() + std::ssize(steps) / 2);
   return steps[steps.size() / 2];
 }
 
-bool sweep_icm(Conditionals& state, const Monitor& monitor) {
-  bool changed = false;
-  for_each_variable(state, monitor, [&](int variable) {
-    const std::span costs = state.costs(variable);
+bool sweep_icm(Conditionals& state, const Search& search) {
+  std::atomic<bool> changed = false;
+  sweep(state, search, [&](int, int variable, std::span<const double> costs) {
     const auto best = std::ranges::min_element(costs);
     if (!improves(*best, costs[state.labels()[variable]])) return;
     state.set(variable, static_cast<int>(best - costs.begin()));
-    changed = true;
+    if (!changed) changed = true;
   });
   return changed;
 }
 
 void anneal(Conditionals& state, Search& search, double heat, int sweeps, const std::function<bool()>& after_sweep) {
-  sweep_icm(state, search.monitor());
+  sweep_icm(state, search);
   const double hottest = heat * typical_step(state, search);
   const double cooling = 0.02 / heat;
-  for (int sweep = 0; sweep < sweeps; ++sweep) {
-    const double temperature = hottest * std::pow(cooling, (sweep + 1.0) / sweeps);
-    for_each_variable(state, search.monitor(), [&](int variable) {
-      state.set(variable, draw(state.costs(variable), temperature, search.random()));
+  std::vector<Random> randoms;
+  while (std::ssize(randoms) < search.order().part_count()) randoms.push_back(search.random().split());
+  for (int done = 0; done < sweeps; ++done) {
+    const double temperature = hottest * std::pow(cooling, (done + 1.0) / sweeps);
+    sweep(state, search, [&](int part, int variable, std::span<double> costs) {
+      state.set(variable, draw(costs, temperature, randoms[part]));
     });
     if (!after_sweep()) return;
   }

@@ -19,7 +19,7 @@ class Conditionals {
   void shake_usage(Random& random);
   /// Up to a constant. Edges to variables that `is_skipped` are left out.
   template <class IsSkipped>
-  void costs(int variable, std::span<double> out, IsSkipped is_skipped) {
+  void costs(int variable, std::span<double> out, IsSkipped is_skipped) const {
     write_own_costs(variable, out);
     for (const int index : adjacency_->edges[variable]) {
       const Edge& edge = graph_->edges[index];
@@ -27,28 +27,28 @@ class Conditionals {
         graph_->add_costs(edge, variable, labels_[other], out);
     }
   }
-  std::span<double> costs(int variable);
+  /// Whether variables that share no edge or factor may be weighed and set at once.
+  bool is_local() const { return claimants_.empty() && uses_.empty(); }
 
  private:
   /// All costs but those of edges.
-  void write_own_costs(int variable, std::span<double> out);
+  void write_own_costs(int variable, std::span<double> out) const;
 
   const FactorGraph* graph_;
   const Adjacency* adjacency_;
   std::vector<int> labels_;
   std::vector<int> usage_of_;                           ///< by variable; empty if there are no usage costs
-  std::vector<std::vector<int>> uses_;                  ///< by usage and label
+  std::vector<std::vector<int>> uses_;                  ///< by usage and label, until shaken
   std::vector<std::vector<double>> fixed_usage_costs_;  ///< likewise, once shaken
   std::vector<int> claimants_;                          ///< by slot of a unique field
-  std::vector<double> scratch_;
 };
 
 /// The median of what it costs a variable to take its second-best label. It scales with the energy, whatever its
 /// units, and a few huge costs do not move it.
-double typical_step(Conditionals& state, const Search& search);
+double typical_step(const Conditionals& state, const Search& search);
 
 /// Iterated conditional modes (Besag, 1986): one sweep. Returns whether a label changed.
-bool sweep_icm(Conditionals& state, const Monitor& monitor);
+bool sweep_icm(Conditionals& state, const Search& search);
 
 /// Simulated annealing (Geman and Geman, 1984), from `heat` times a typical step in cost down to a temperature at
 /// which few labels change. `after_sweep` may return false to end it.

@@ -5,28 +5,18 @@
 #include "runtime/solvers/local/site_moves.h"
 
 namespace mrfc {
-namespace {
-
-struct Forest {
-  struct Node {
-    int variable;
-    int stem;  ///< the edge to its parent, which comes earlier; none at a root
-  };
-  std::vector<Node> nodes;
-  std::vector<bool> contains;
-};
 
 /// A variable joins if at most one of its neighbors has, and no other member of its larger cliques.
 /// Growing depth first gives long winding branches, which on a grid are stretches of rows and columns.
-Forest grow_forest(Search& search) {
+InducedForest grow_forest(const Search& search, Random& random) {
   const FactorGraph& graph = search.graph();
   const Adjacency& adjacency = search.adjacency();
   const int count = graph.variable_count();
-  Forest forest{{}, std::vector<bool>(count)};
+  InducedForest forest{{}, std::vector<bool>(count)};
   std::vector<bool> is_seen(count);
   std::vector<bool> has_member(graph.factors.size());
   std::vector<int> pending;
-  const int first = search.random().below(count);
+  const int first = random.below(count);
   for (int turn = 0; turn < count; ++turn) {
     for (pending = {static_cast<int>((std::int64_t{first} + turn) % count)}; !pending.empty();) {
       const int variable = pending.back();
@@ -43,7 +33,7 @@ Forest grow_forest(Search& search) {
       forest.nodes.push_back({variable, stem == edges.end() ? none : *stem});
       forest.contains[variable] = true;
       for (const int factor : adjacency.factors[variable]) has_member[factor] = true;
-      const std::size_t shift = search.random().below(edges.size());
+      const std::size_t shift = random.below(edges.size());
       for (std::size_t k = 0; k < edges.size(); ++k)
         pending.push_back(graph.edges[edges[(k + shift) % edges.size()]].other(variable));
     }
@@ -51,19 +41,19 @@ Forest grow_forest(Search& search) {
   return forest;
 }
 
-}  // namespace
-
-std::vector<int> move_on_forest(Search& search, std::vector<int> labels) {
+std::vector<int> move_on_forest(const Search& search, const InducedForest& forest, std::vector<int> labels) {
   const FactorGraph& graph = search.graph();
-  const Forest forest = grow_forest(search);
-  std::vector<double> costs(graph.unary.size());
+  Vector costs;
+  costs.resize_for_overwrite(graph.unary.size());
   const auto costs_of = [&](int variable) {
     return std::span(&costs[graph.unary_start[variable]], graph.label_count(variable));
   };
-  Conditionals state(graph, search.adjacency(), labels);
-  for (const Forest::Node& node : forest.nodes) {
-    state.costs(node.variable, costs_of(node.variable), [&](int other) { return forest.contains[other]; });
-  }
+  const Conditionals state(graph, search.adjacency(), labels);
+  parallel_chunks(graph.variable_count(), light_chunk / 8, [&](int begin, int end) {
+    for (int variable = begin; variable < end; ++variable) {
+      if (forest.contains[variable]) state.costs(variable, costs_of(variable), [&](int other) { return forest.contains[other]; });
+    }
+  });
   std::vector<double> message(graph.most_labels);
   for (auto node = forest.nodes.rbegin(); node != forest.nodes.rend(); ++node) {
     if (node->stem == none) continue;
