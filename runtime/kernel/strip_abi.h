@@ -26,6 +26,9 @@ constexpr int max_band = 24;
 /// Steps of unary costs that are computed at a time.
 constexpr int fill_steps = 64;
 
+/// How far ahead a strip reads the edges of the one before it.
+constexpr int steps_prefetched = 2;
+
 /// Unary costs are stored for a whole multiple of this many steps.
 constexpr int step_padding = 8;
 

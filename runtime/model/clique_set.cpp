@@ -15,16 +15,16 @@ void CliqueSet::for_runs_of_block(std::int64_t index, const RunVisitor& visit) c
 }
 
 void CliqueSet::for_blocks(std::int64_t begin, std::int64_t end, const Visitor& visit) const {
-  const int width = sites_->width();
-  const int stride = (relation_ ? relation_->arity() : 1) * width + 1;
+  const int stride = width();
+  const int rank = sites_->width();
   std::vector<int> cliques(std::min<std::int64_t>(block_size, size()) * stride);
   std::vector<std::int64_t> numbers(block_size);
   int count = 0;
   const RunVisitor append = [&](const CliqueRun& run) {
     int* out = &cliques[std::int64_t{count} * stride];
-    for (int entry = 0, to_last_axis = width - 1; entry < stride; ++entry) {
+    for (int entry = 0, to_last_axis = rank - 1; entry < stride; ++entry) {
       const int step = to_last_axis == 0 && entry + 1 < stride ? 1 : 0;
-      to_last_axis = to_last_axis == 0 ? width - 1 : to_last_axis - 1;
+      to_last_axis = to_last_axis == 0 ? rank - 1 : to_last_axis - 1;
       for (int k = 0, value = run.first[entry]; k < run.count; ++k, value += step)
         out[std::int64_t{k} * stride + entry] = value;
     }

@@ -32,6 +32,8 @@ class CliqueSet {
 
   /// At least the number of cliques.
   std::int64_t size() const { return relation_ ? relation_->size() : sites_->slot_count(); }
+  /// The numbers in a clique.
+  int width() const { return (relation_ ? relation_->arity() : 1) * sites_->width() + 1; }
   std::int64_t block_count() const { return (size() + block_size - 1) / block_size; }
 
   void for_runs_of_block(std::int64_t index, const RunVisitor& visit) const;

@@ -40,17 +40,20 @@ bool has_only_switches(const Description& model) {
 
 void set_switches(const Problem& problem, const RunList& runs, Labeling& point) {
   const std::vector<const void*> labeling = addresses_of(point);
-  std::array<double, kernel::run_length> best{};
-  for (const RunList::Run& run : runs.runs()) {
-    const TermDescription& term = problem.model().terms[run.term];
-    for (const auto& [member, function] : term.relaxation.value().switches) {
-      if (runs.slot(run, member) == kernel::no_slot) continue;
-      runs.evaluate(run, function, problem.data(), labeling, false, best.data());
-      std::transform(best.begin(), best.begin() + run.count,
-                     &point[term.members[member].field].indices[runs.slot(run, member)],
-                     [](double label) { return static_cast<int>(label); });
+  // No two cliques share a switch.
+  parallel_chunks(runs.runs().size(), 256, [&](std::size_t begin, std::size_t end) {
+    std::array<double, kernel::run_length> best{};
+    for (const RunList::Run& run : std::span(runs.runs()).subspan(begin, end - begin)) {
+      const TermDescription& term = problem.model().terms[run.term];
+      for (const auto& [member, function] : term.relaxation.value().switches) {
+        if (runs.slot(run, member) == kernel::no_slot) continue;
+        runs.evaluate(run, function, problem.data(), labeling, false, best.data());
+        std::transform(best.begin(), best.begin() + run.count,
+                       &point[term.members[member].field].indices[runs.slot(run, member)],
+                       [](double label) { return static_cast<int>(label); });
+      }
     }
-  }
+  });
 }
 
 bool has_global_start(const Description& model) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "runtime/solvers/continuous/stretches.h"
 #include "runtime/support/memory.h"
@@ -22,14 +21,27 @@ std::vector<CliqueList> list_continuous_cliques(const Problem& problem) {
     constexpr double bytes_per_member = 200;  // with its share of the curvature
     require_memory(bytes_per_member * arity * static_cast<double>(problem.cliques(term).size()),
                    "the continuous solver");
-    CliqueList& list = lists.emplace_back(CliqueList{.term = term, .arity = arity});
-    problem.cliques(term).for_each_block([&](const CliqueBlock& block) {
-      CliqueList found{term, list.width = block.stride, arity, {block[0], block[block.count]}};
-      problem.find_members(term, block, found.slots);
-      for (int k = 0; k < block.count; ++k) {
-        if (found.slots_of(k)[0] != kernel::no_clique) list.append(found, k);
-      }
-    });
+    CliqueList& list = lists.emplace_back(CliqueList{term, problem.cliques(term).width(), arity});
+    const CliqueSet& cliques = problem.cliques(term);
+    const auto list_blocks = [&](std::int64_t begin, std::int64_t end) {
+      CliqueList part;
+      std::vector<int> slots;
+      cliques.for_blocks(begin, end, [&](const CliqueBlock& block) {
+        problem.find_members(term, block, slots);
+        for (auto [k, own] = std::pair(0, slots.begin()); k < block.count; ++k, own += arity) {
+          if (own[0] == kernel::no_clique) continue;
+          std::copy(block[k], block[k + 1], std::back_inserter(part.cliques));
+          std::copy_n(own, arity, std::back_inserter(part.slots));
+        }
+      });
+      return part;
+    };
+    list.cliques.reserve(cliques.size() * cliques.width());
+    list.slots.reserve(cliques.size() * arity);
+    for (const CliqueList& part : map_chunks(cliques.block_count(), 8, list_blocks)) {
+      list.cliques.insert(list.cliques.end(), part.cliques.begin(), part.cliques.end());
+      list.slots.insert(list.slots.end(), part.slots.begin(), part.slots.end());
+    }
   }
   return lists;
 }
@@ -65,7 +77,7 @@ void Objective::read_labels() {
   labels_.resize(lists_.size());
   for (std::size_t list = 0; list < lists_.size(); ++list) {
     const std::vector<Member>& members = term_of(list).members;
-    const std::vector<int>& slots = lists_[list].slots;
+    const Paged<int>& slots = lists_[list].slots;
     labels_[list].resize_for_overwrite(slots.size());
     parallel_each(slots.size() / members.size(), [&](std::size_t clique) {
       for (std::size_t member = 0, k = clique * members.size(); member < members.size(); ++member, ++k)
@@ -81,7 +93,7 @@ kernel::Batch Objective::batch(std::size_t list, std::int64_t first, int count) 
 }
 
 void Objective::costs(std::size_t list, Vector& out) const {
-  out.resize(lists_[list].size());
+  out.resize_for_overwrite(lists_[list].size());
   over_stretches(std::ssize(out), [&](std::int64_t first, std::int64_t count) {
     evaluate_relaxed(*problem_, lists_[list].term, data_.data(), batch(list, first, static_cast<int>(count)),
                      &out[first]);
@@ -89,43 +101,54 @@ void Objective::costs(std::size_t list, Vector& out) const {
 }
 
 double Objective::value() const {
-  long double sum = 0;
-  Vector each;
+  double total = 0;
   for (std::size_t list = 0; list < lists_.size(); ++list) {
-    costs(list, each);
-    sum = std::accumulate(each.begin(), each.end(), sum);
+    total += over_stretches(lists_[list].size(), [&](std::int64_t first, std::int64_t count) {
+      double each[stretch_length];
+      evaluate_relaxed(*problem_, lists_[list].term, data_.data(), batch(list, first, static_cast<int>(count)), each);
+      return sum(each, count);
+    });
   }
-  return static_cast<double>(sum);
+  return total;
 }
 
-void Objective::linearize(const std::function<void(const Patch&)>& visit) const {
-  for (std::size_t list = 0; list < lists_.size(); ++list) linearize(list, visit);
+void Objective::list_unknowns(std::size_t list, int clique, std::vector<int>& unknowns) const {
+  unknowns.clear();
+  const int* slot = lists_[list].slots_of(clique).data();
+  for (const Member& member : term_of(list).members) {
+    const int freedom = *slot == kernel::no_slot ? 0 : charts_[member.field].freedom();
+    for (int step = 0; step < freedom; ++step) unknowns.push_back(field_start_[member.field] + *slot * freedom + step);
+    ++slot;
+  }
 }
 
-void Objective::linearize(std::size_t list, const std::function<void(const Patch&)>& visit) const {
+void Objective::linearize(const std::function<void(const Patch&)>& visit, int section, int sections) const {
+  for (std::size_t list = 0; list < lists_.size(); ++list) {
+    const auto start = [&](std::int64_t of) { return static_cast<int>(lists_[list].size() * of / sections); };
+    linearize(list, start(section), start(section + 1), visit);
+  }
+}
+
+void Objective::linearize(std::size_t list, int begin, int end, const std::function<void(const Patch&)>& visit) const {
   const CliqueList& own = lists_[list];
-  const int block_size = std::min(256, own.size());
+  const int block_size = std::min(256, end - begin);
   const TermDescription& term = term_of(list);
   const Relaxation& relaxation = term.relaxation.value();
   std::size_t components = 0;
   for (const Member& member : term.members) components += charts_[member.field].size();
   const std::size_t stride = output_count(relaxation, components);
   Vector outputs(stride * block_size);
-  std::vector<int> unknowns(components);
+  std::vector<int> unknowns;
   Vector entries(components * (1 + relaxation.reaches.size()));
   Vector row(components);
-  for (int k = 0; k < own.size(); ++k) {
-    if (k % block_size == 0)
+  for (int k = begin; k < end; ++k) {
+    const int in_block = (k - begin) % block_size;
+    if (in_block == 0)
       problem_->function(relaxation.function)
-          .linearize(data_.data(), batch(list, k, std::min(block_size, own.size() - k)), outputs.data());
+          .linearize(data_.data(), batch(list, k, std::min(block_size, end - k)), outputs.data());
     const std::span slots = own.slots_of(k);
-    std::size_t count = 0;
-    for (int member = 0; member < own.arity; ++member) {
-      const int field = term.members[member].field;
-      const int freedom = slots[member] == kernel::no_slot ? 0 : charts_[field].freedom();
-      for (int step = 0; step < freedom; ++step)
-        unknowns[count++] = field_start_[field] + slots[member] * freedom + step;
-    }
+    list_unknowns(list, k, unknowns);
+    const std::size_t count = unknowns.size();
     // From slopes along components to slopes along unknowns. One that is not finite says nothing.
     double* out = entries.data();
     const auto append = [&](const double* slopes, double scale) {
@@ -138,7 +161,7 @@ void Objective::linearize(std::size_t list, const std::function<void(const Patch
       }
       for (double& entry : std::span(out - count, count)) entry = std::isfinite(entry * scale) ? entry * scale : 0;
     };
-    const double* next = &outputs[k % block_size * stride];
+    const double* next = &outputs[in_block * stride];
     append(next, 1);
     next += components;
     for (const Components& reach : relaxation.reaches) {
@@ -147,7 +170,7 @@ void Objective::linearize(std::size_t list, const std::function<void(const Patch
       for (const int component : reach) row[component] = *next++;
       if (weight > 0) append(row.data(), std::sqrt(2 * weight));
     }
-    visit({{unknowns.data(), count}, {entries.data(), count}, {entries.data() + count, out}});
+    visit({unknowns, {entries.data(), count}, {entries.data() + count, out}});
   }
 }
 

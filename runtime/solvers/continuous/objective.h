@@ -15,8 +15,8 @@ struct CliqueList {
   int term = none;
   int width = 0;  ///< of a clique
   int arity = 0;
-  std::vector<int> cliques;
-  std::vector<int> slots;  ///< of each one's members
+  Paged<int> cliques;
+  Paged<int> slots;  ///< of each one's members
 
   int size() const { return static_cast<int>(slots.size()) / arity; }
   std::span<const int> slots_of(std::int64_t k) const { return {&slots[k * arity], static_cast<std::size_t>(arity)}; }
@@ -55,14 +55,17 @@ class Objective {
     std::span<const double> slopes;
     std::span<const double> rows;
   };
-  void linearize(const std::function<void(const Patch&)>& visit) const;
+  /// Visits the `section`th of `sections` equal shares of each list.
+  void linearize(const std::function<void(const Patch&)>& visit, int section = 0, int sections = 1) const;
+  /// Those of a clique, which replace what the vector holds.
+  void list_unknowns(std::size_t list, int clique, std::vector<int>& unknowns) const;
   /// Zeroes the slopes that a bound blocks, and marks them.
   void block(std::span<double> slopes, std::vector<bool>& is_blocked) const;
   /// Puts the point `share` of a step away from `from`.
   void move(const Labeling& from, std::span<const double> step, double share);
 
  private:
-  void linearize(std::size_t list, const std::function<void(const Patch&)>& visit) const;
+  void linearize(std::size_t list, int begin, int end, const std::function<void(const Patch&)>& visit) const;
   kernel::Batch batch(std::size_t list, std::int64_t first, int count) const;
   const TermDescription& term_of(std::size_t list) const { return problem_->model().terms[lists_[list].term]; }
 

@@ -91,7 +91,7 @@ void RunList::sort_into_bands() {
   for (int field = 0; field < std::ssize(problem_->model().fields); ++field) {
     if (!problem_->model().fields[field].is_discrete()) slots = std::max(slots, problem_->sites_of(field).slot_count());
   }
-  std::vector<std::pair<int, int>> reaches(runs_.size());
+  Paged<std::pair<int, int>> reaches(runs_.size());
   parallel_each(runs_.size(), [&](std::size_t k) { reaches[k] = reach_of(runs_[k]); });
   const auto is_far = [&](std::pair<int, int> reach) { return reach.second - reach.first > std::max(slots / 4, 4096); };
   for (const auto& [low, high] : reaches) {
@@ -102,7 +102,8 @@ void RunList::sort_into_bands() {
   std::vector<std::size_t> next(bands + 1);
   for (const auto& reach : reaches) ++next[band_of(reach)];
   std::exclusive_scan(next.begin(), next.end(), next.begin(), std::size_t{0});
-  std::vector<Run> sorted(runs_.size());
+  Paged<Run> sorted;
+  sorted.resize_for_overwrite(runs_.size());
   for (std::size_t k = 0; k < runs_.size(); ++k) sorted[next[band_of(reaches[k])]++] = runs_[k];
   runs_ = std::move(sorted);
   near_ends_.assign(next.begin(), next.end() - 1);

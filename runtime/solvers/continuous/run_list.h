@@ -53,7 +53,7 @@ class RunList {
 
   explicit RunList(const Problem& problem);
 
-  const std::vector<Run>& runs() const { return runs_; }
+  const Paged<Run>& runs() const { return runs_; }
   /// Of the run's first clique. A member that the run does not read has kernel::no_slot.
   int slot(const Run& run, int member) const { return numbers_[run.slots + member]; }
   std::int64_t bytes() const { return std::ssize(runs_) * std::int64_t{sizeof(Run)} + 4 * std::ssize(numbers_); }
@@ -88,8 +88,8 @@ class RunList {
   }
 
   const Problem* problem_;
-  std::vector<Run> runs_;
-  std::vector<int> numbers_;
+  Paged<Run> runs_;
+  Paged<int> numbers_;
   std::int64_t width_ = 4096;           ///< a multiple of kernel::run_length
   std::vector<std::size_t> near_ends_;  ///< of the bands, if far runs are left out
 };

@@ -21,9 +21,20 @@ int pixel_work(const StripShape& shape) {
   return shape.directions * shape.labels * for_a_label;
 }
 
-void wait_until(const std::atomic<int>& counter, int value) {
-  while (counter.load(std::memory_order_acquire) < value) std::this_thread::yield();
-}
+/// Another strip's progress. It is read again only when that matters, since the other core holds its cache line.
+class Leader {
+ public:
+  explicit Leader(const std::atomic<int>* steps_done) : steps_done_(steps_done) {}
+
+  void wait_for(int steps) {
+    while (steps_done_ && seen_ < steps && (seen_ = steps_done_->load(std::memory_order_acquire)) < steps)
+      std::this_thread::yield();
+  }
+
+ private:
+  const std::atomic<int>* steps_done_;  ///< or null
+  int seen_ = 0;
+};
 
 }  // namespace
 
@@ -191,15 +202,16 @@ void StripGrid::prepare(int index, int begin, int end) {
 }
 
 void StripGrid::sweep_strip(int index, const kernel::Pass& pass) {
-  // The next strip waits for a whole batch of steps, so a batch is no longer than what hides the cost of a signal.
+  // The next strip waits for a whole batch of steps, so on a narrow grid a batch only just hides the cost of a signal.
   constexpr int most_steps = 16;
-  constexpr int work_between_signals = 1024;
-  const int steps_between_signals = std::clamp(work_between_signals / (layout_.band * pixel_work(shape_)), 2, most_steps);
+  constexpr int work_between_signals = 4096;
+  const int steps_between_signals =
+      std::clamp(std::max(work_between_signals / (layout_.band * pixel_work(shape_)), layout_.steps / 64), 2, most_steps);
   const kernel::Strip& strip = strips_[index];
   StripState& state = states_[index];
   const int sign = pass.forward ? 1 : -1;
-  const bool follows_strip = (pass.forward ? strip.above : strip.below) != nullptr;
-  const bool follows_plane = kernel::in_range(strip.plane - sign, extent_[0]);
+  Leader beside((pass.forward ? strip.above : strip.below) ? &states_[index - sign].steps_done : nullptr);
+  Leader behind(kernel::in_range(strip.plane - sign, extent_[0]) ? &states_[index - sign * strips_per_plane_].steps_done : nullptr);
   const int steps = layout_.steps;
   const std::size_t room =
       pass.decoding == kernel::Decoding::changes ? steps_between_signals * layout_.band * shape_.lanes() : 0;
@@ -211,8 +223,8 @@ void StripGrid::sweep_strip(int index, const kernel::Pass& pass) {
     }
     if (state.changes.size() < state.change_count + room) state.changes.resize(state.change_count + room);
     state.totals.next_change = state.changes.data() + state.change_count;
-    if (follows_strip) wait_until(states_[index - sign].steps_done, std::min(next + layout_.lag, steps));
-    if (follows_plane) wait_until(states_[index - sign * strips_per_plane_].steps_done, next);
+    beside.wait_for(std::min(next + layout_.lag + kernel::steps_prefetched, steps));
+    behind.wait_for(next);
     kernels_->sweep(layout_, strip, pass, pass.forward ? done : steps - next, pass.forward ? next : steps - done,
                     state.totals);
     state.change_count = state.totals.next_change - state.changes.data();

@@ -45,7 +45,7 @@ class StripGrid {
  private:
   struct alignas(64) StripState {
     std::atomic<int> steps_done = 0;
-    int steps_with_edges = 0;
+    alignas(64) int steps_with_edges = 0;
     kernel::Rounding rounding;
     kernel::PassTotals totals;
     std::vector<kernel::Change> changes;
