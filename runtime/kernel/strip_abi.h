@@ -145,8 +145,8 @@ struct StripKernels {
   /// Stores the unary costs of `fill_steps` steps. False if a cost is not usable, such as NaN.
   /// `scratch` holds fill_steps * labels * (sizeof(double) + sizeof(vector)) bytes.
   bool (*fill)(const StripLayout&, const Strip&, const UnarySource&, int first_step, void* scratch, Rounding&);
-  /// Updates the messages of the steps [begin, end), in the order of the pass.
-  void (*sweep)(const StripLayout&, const Strip&, const Pass&, int begin, int end, PassTotals&);
+  /// Updates the messages of the steps [begin, end), in a backward pass and in a forward one.
+  void (*sweep[2])(const StripLayout&, const Strip&, Pass, int begin, int end, PassTotals&);
   /// Adds the strip's unary costs to those of its blocks, divided by 2^face_shift.
   void (*coarsen)(const StripLayout&, const Strip&, const CoarseLevel&);
   /// Makes such sums unary costs.

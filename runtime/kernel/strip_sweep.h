@@ -165,9 +165,4 @@ struct StripSweep {
   }
 };
 
-template <class S>
-void sweep(const StripLayout& layout, const Strip& strip, const Pass& pass, int begin, int end, PassTotals& totals) {
-  (pass.forward ? StripSweep<S, true>::run : StripSweep<S, false>::run)(layout, strip, pass, begin, end, totals);
-}
-
 }  // namespace mrfc::kernel

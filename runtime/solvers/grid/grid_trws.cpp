@@ -40,7 +40,7 @@ class GridRun {
  private:
   /// A good labeling, as soon as can be. Passes grow less bold as their gains dwindle.
   void rush() {
-    constexpr double slow_gain = 1e-3;
+    constexpr double slow_gain = 5e-4;
     descend(3, 3);
     iterate(1);
     for (int restraint = 2; restraint <= 4 && may_be_bold();) {

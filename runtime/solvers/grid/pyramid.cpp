@@ -27,7 +27,16 @@ bool favors_equal_labels(const GridEdges& edges) {
   return true;
 }
 
-/// The mean weight of the edges through the far face of each block.
+/// What it costs to part two blocks along one line of edges, given the one through their face. A border would shift
+/// to the weakest edge between their centers, but the unary costs do not always let it.
+double line_weight(const EdgeWeights& fine, std::int64_t slot, std::int64_t stride, int before, int after) {
+  constexpr double share_of_weakest = 0.7;
+  double weakest = INFINITY;
+  for (int k = -before; k <= after; ++k) weakest = std::min(weakest, fine.weight(slot + k * stride));
+  return share_of_weakest * weakest + (1 - share_of_weakest) * fine.weight(slot);
+}
+
+/// The mean weight of the lines through the far face of each block.
 EdgeWeights block_weights(const EdgeWeights& fine, const GridStep& extent, const GridStep& step, kernel::Blocks shape,
                           const GridStep& blocks) {
   const int side = shape.side;
@@ -35,6 +44,7 @@ EdgeWeights block_weights(const EdgeWeights& fine, const GridStep& extent, const
   if (fine.is_uniform()) return coarse;
   coarse.weights.resize(std::int64_t{blocks[0]} * blocks[1] * blocks[2]);
   const int face = step[0] ? 0 : step[1] ? 1 : 2;
+  const std::int64_t stride = face == 2 ? 1 : std::int64_t{extent[2]} * (face == 0 ? extent[1] : 1);
   parallel_ranges(std::int64_t{blocks[0]} * blocks[1], [&](std::int64_t begin, std::int64_t end) {
     for (std::int64_t row = begin; row < end; ++row) {
       GridStep block{static_cast<int>(row / blocks[1]), static_cast<int>(row % blocks[1]), 0};
@@ -45,10 +55,11 @@ EdgeWeights block_weights(const EdgeWeights& fine, const GridStep& extent, const
           low[axis] = std::max(block[axis] * side + (axis == face ? side - 1 : 0), -step[axis]);
           high[axis] = std::min((block[axis] + 1) * side, extent[axis] - std::max(step[axis], 0));
         }
+        const int after = std::min(side / 2, extent[face] - 2 - low[face]);
         double sum = 0;
         for (std::int64_t z = low[0]; z < high[0]; ++z) {
           for (std::int64_t y = low[1]; y < high[1]; ++y) {
-            for (int x = low[2]; x < high[2]; ++x) sum += fine.weight((z * extent[1] + y) * extent[2] + x);
+            for (int x = low[2]; x < high[2]; ++x) sum += line_weight(fine, (z * extent[1] + y) * extent[2] + x, stride, std::min(side / 2, low[face]), after);
           }
         }
         coarse.weights[row * blocks[2] + block[2]] = std::min(sum / (1 << shape.face_shift), fine.greatest_weight);

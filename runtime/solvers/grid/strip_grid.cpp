@@ -225,7 +225,7 @@ void StripGrid::sweep_strip(int index, const kernel::Pass& pass) {
     state.totals.next_change = state.changes.data() + state.change_count;
     beside.wait_for(std::min(next + layout_.lag + kernel::steps_prefetched, steps));
     behind.wait_for(next);
-    kernels_->sweep(layout_, strip, pass, pass.forward ? done : steps - next, pass.forward ? next : steps - done,
+    kernels_->sweep[pass.forward](layout_, strip, pass, pass.forward ? done : steps - next, pass.forward ? next : steps - done,
                     state.totals);
     state.change_count = state.totals.next_change - state.changes.data();
     state.steps_done.store(done = next, std::memory_order_release);
