@@ -58,11 +58,13 @@ struct Library::Session {
   ~Session() { llvm::consumeError(session.endSession()); }
 };
 
-Library::Library(const std::vector<std::string_view>& objects, const char* symbol) : session_(std::make_unique<Session>()) {
+Library::Library(const std::vector<std::string_view>& objects, const char* symbol)
+    : session_(std::make_unique<Session>()) {
   orc::ExecutionSession& session = session_->session;
   orc::JITDylib& library = session.createBareJITDylib("kernels");
   require_success(library.define(orc::absoluteSymbols(library_functions(session))));
-  for (const std::string_view object : objects) require_success(session_->linker.add(library, llvm::MemoryBuffer::getMemBufferCopy(object)));
+  for (const std::string_view object : objects)
+    require_success(session_->linker.add(library, llvm::MemoryBuffer::getMemBufferCopy(object)));
   exported_ = value_of(session.lookup({&library}, symbol)).getAddress().toPtr<const void*>();
 }
 

@@ -8,7 +8,10 @@
 namespace mrfc::kernel {
 
 template <class S>
-constexpr StripKernels strip_kernels{StripFill<S>::fill, {StripSweep<S, false>::run, StripSweep<S, true>::run}, StripLevels<S>::coarsen, StripLevels<S>::normalize,
+constexpr StripKernels strip_kernels{StripFill<S>::fill,
+                                     {StripSweep<S, false>::run, StripSweep<S, true>::run},
+                                     StripLevels<S>::coarsen,
+                                     StripLevels<S>::normalize,
                                      StripLevels<S>::refine};
 
 }  // namespace mrfc::kernel

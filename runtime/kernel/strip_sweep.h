@@ -111,7 +111,8 @@ struct StripSweep {
     const Number* own = crossing(layout, &strip, d, sent_at);
     const Number* other = crossing(layout, Forward ? strip.above : strip.below, d, sent_at + sign * layout.lag);
     // Another core may have written those.
-    const Number* soon = crossing(layout, Forward ? strip.above : strip.below, d, sent_at + sign * (layout.lag + steps_prefetched));
+    const Number* soon =
+        crossing(layout, Forward ? strip.above : strip.below, d, sent_at + sign * (layout.lag + steps_prefetched));
     for (int k = 0; k < S::record; k += per_cache_line) __builtin_prefetch(soon + k * S::lanes);
     for (int k = 0; k < S::record; ++k, own += S::lanes, other += S::lanes) {
       received[k] = shift_in<Forward>(load<Vector>(own), other[S::lanes - 1 - end_lane], all_lanes<S::lanes>());

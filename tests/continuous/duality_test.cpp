@@ -108,6 +108,36 @@ TEST_CASE("the bound and the energy close in on the minimum of each kind of conv
   }
 }
 
+TEST_CASE("on a large grid, total variation moves stripes toward each other by a known amount, wrapped or not") {
+  constexpr int height = 304;
+  constexpr int width = 460;
+  constexpr int stripe = 4;
+  constexpr double weight = 6;
+  const Array observed = samples::raster(height, width, [](int y, int) { return 100.0 * (y / stripe % 2); });
+  for (const bool wrap : {false, true}) {
+    const Model model = load_text("stripes.yaml", fmt::format(R"yaml(
+inputs: {{y: "real[H, W]"}}
+sites: {{pixels: {{grid: [H, W]}}}}
+labels: {{f: {{over: pixels, interval: [-inf, inf]}}}}
+neighborhoods: {{n4: {{over: pixels, connectivity: 4, wrap: {}}}}}
+potentials:
+  own: {{over: p in pixels, likelihood: "square(f[p] - y[p]) / 2"}}
+  pair: {{over: "p, q in n4", prior: "{} * abs(f[p] - f[q])"}}
+)yaml",
+                                                              wrap, weight))
+                            .value();
+    // A stripe with k borders moves by k * weight / stripe, which gains half of what it saves on them.
+    constexpr int stripes = height / stripe;
+    const double squared_borders = wrap ? 4 * stripes : 4 * (stripes - 2) + 2;
+    const double least = width * (100 * weight * (stripes - !wrap) - squared_borders * weight * weight / (2 * stripe));
+    const Summary alone = model.solve({{"y", observed}}, {.threads = 1}).value().summary;
+    CHECK(alone.lower_bound.value() <= least);
+    CHECK(alone.lower_bound.value() == doctest::Approx(least).epsilon(2e-4));
+    CHECK(alone.energy.total == doctest::Approx(least).epsilon(2e-4));
+    CHECK(model.solve({{"y", observed}}, {.threads = 2}).value().summary.energy.total == alone.energy.total);
+  }
+}
+
 TEST_CASE("there is no bound where a weight is negative, or a label could go anywhere") {
   const auto bound = [](const char* interval, const char* own, const char* pair, double weight) {
     const Model model = load_text("chain.yaml", chain_spec(interval, own, pair)).value();

@@ -66,6 +66,29 @@ bool recovers(const Model& model, const std::string& group, int dim, samples::No
   return mistakes <= 2;
 }
 
+TEST_CASE("many matches give the least-squares similarity, on any number of threads") {
+  constexpr int count = 9000;
+  samples::Noise noise;
+  std::vector<double> source;
+  std::vector<double> target;
+  // The two matches of each point miss it by opposite amounts, so the planted transform fits best.
+  for (int match = 0; match < count; match += 2) {
+    const double y = 500 * noise.share();
+    const double x = 500 * noise.share();
+    const double miss = noise.share();
+    for (const double off : {miss, -miss}) {
+      source.insert(source.end(), {y, x});
+      target.insert(target.end(), {0.9 * y - 0.4 * x + 30 + off, 0.4 * y + 0.9 * x - 70 - off});
+    }
+  }
+  const Model model = load("align").value();
+  const Arrays inputs{{"source", {{count, 2}, source}}, {"target", {{count, 2}, target}}};
+  const auto pose = model.solve(inputs, {.threads = 1}).value().fields.at("pose").to_vector<double>();
+  const std::array planted{0.9, -0.4, 30.0, 0.4, 0.9, -70.0};
+  for (std::size_t k = 0; k < planted.size(); ++k) CHECK(pose[k] == doctest::Approx(planted[k]).epsilon(1e-5));
+  CHECK(model.solve(inputs, {.threads = 2}).value().fields.at("pose").to_vector<double>() == pose);
+}
+
 TEST_CASE("every group is recovered from 200 matches with 60% outliers, in at least 19 of 20 cases") {
   for (const std::string group : {"orthogonal", "rigid", "similarity", "affine", "perspective"}) {
     for (const int dim : {2, 3}) {

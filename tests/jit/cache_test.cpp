@@ -26,12 +26,12 @@ std::map<fs::path, ino_t> entries_of(const fs::path& directory) {
 }
 
 /// Solves a pair whose best labeling has an energy of 0.
-void solve_stereo(const fs::path& cache, const Params& params = {}, int width = 12) {
+void solve_stereo(const fs::path& cache, const Params& params = {}, int width = 12, int threads = 0) {
   std::vector<std::uint8_t> pixels(5 * width);
   for (std::size_t k = 0; k < pixels.size(); ++k) pixels[k] = k * 97;
   const Array image({5, width}, pixels);
   const Model model = load(MRFC_SOURCE_DIR "/specs/stereo.yaml", params, {.cache_directory = cache}).value();
-  CHECK(model.solve({{"left", image}, {"right", image}}).value().summary.energy.total == 0);
+  CHECK(model.solve({{"left", image}, {"right", image}}, {.threads = threads}).value().summary.energy.total == 0);
 }
 
 }  // namespace
@@ -53,6 +53,16 @@ TEST_CASE("a second run, a new image and a new weight compile nothing") {
     for (const auto& [path, inode] : entries) fs::resize_file(path, fs::file_size(path) / 2);
     solve_stereo(folder / "cache");
     for (const auto& [path, inode] : entries_of(folder / "cache")) CHECK(inode != entries.at(path));
+  }
+}
+
+TEST_CASE("code that was compiled whole, or in shares, serves any number of threads") {
+  for (const int threads : {1, 2}) {
+    const Folder folder;
+    solve_stereo(folder / "cache", {}, 12, threads);
+    const auto entries = entries_of(folder / "cache");
+    solve_stereo(folder / "cache", {}, 12, 3 - threads);
+    CHECK(entries_of(folder / "cache") == entries);
   }
 }
 

@@ -157,14 +157,14 @@ potentials:
 }
 
 TEST_CASE("many small parts are searched at once") {
-  constexpr int parts = 3000;
+  constexpr int parts = 6000;
   const std::vector<double> costs = random_costs(parts * 3 * 3);
   double optimum = 0;
   for (auto part = costs.begin(); part != costs.end(); part += 9) {
     optimum += TinyModel{
         .sites = 3, .labels = 3, .energy = [&](const Labels& f) {
           const int equal = (f[0] == f[1]) + (f[1] == f[2]) + (f[0] == f[2]);
-          return part[f[0]] + part[3 + f[1]] + part[6 + f[2]] + 70 * equal;
+          return part[f[0]] + part[3 + f[1]] + part[6 + f[2]] + 70 * equal + 20.5 * (f[0] + f[1] + f[2] == 3);
         }}.optimum();
   }
   const Model model = load_text("triangles.yaml", R"yaml(
@@ -175,11 +175,17 @@ neighborhoods: {sides: {over: corners, offsets: [[0, 1], [0, 2]]}}
 potentials:
   own: {over: p in corners, likelihood: "costs[p, f[p]]"}
   pair: {over: "p, q in sides", prior: "70 * (f[p] == f[q])"}
+  triple: {over: p in corners, prior: "20.5 * (f[p] + f[p + [0, 1]] + f[p + [0, 2]] == 3)"}
 )yaml")
                           .value();
   const Summary summary = model.solve({{"costs", {{parts, 3, 3}, costs}}}).value().summary;
   CHECK(summary.solver == "exact");
   CHECK(summary.energy.total == optimum);
+  CHECK(summary.lower_bound.value() == doctest::Approx(optimum).epsilon(1e-4));
+
+  std::vector<double> with_no_labeling = costs;
+  std::fill_n(with_no_labeling.end() - 3, 3, INFINITY);
+  CHECK_FALSE(model.solve({{"costs", {{parts, 3, 3}, with_no_labeling}}}));
 }
 
 TEST_CASE("an optimum of 0 is proved, though its terms are not whole numbers") {

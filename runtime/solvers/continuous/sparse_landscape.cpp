@@ -65,7 +65,7 @@ void add_patch(const Objective::Patch& patch, const Sparse& pattern, double* ent
 }  // namespace
 
 struct SparseLandscape::State {
-  Sparse matrix;  ///< its lower triangle
+  Sparse matrix;               ///< its lower triangle
   std::vector<Vector> shares;  ///< of the entries and then the slopes, from the other sections of the cliques
   std::vector<bool> is_blocked;
   Eigen::SimplicialLDLT<Sparse> factors;

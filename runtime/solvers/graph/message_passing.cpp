@@ -247,7 +247,9 @@ class MessagePasser {
     };
     if constexpr (Count == 0) {
       if (are_edges_dear_) {
-        const auto send_apart = [&](std::size_t k) { return send_along(outgoing[k], std::vector<double>(count).data()); };
+        const auto send_apart = [&](std::size_t k) {
+          return send_along(outgoing[k], std::vector<double>(count).data());
+        };
         tally.bound += bound + lowest + parallel_sum(outgoing.size(), send_apart, 1);
         return;
       }
@@ -315,9 +317,9 @@ class MessagePasser {
   Vector messages_;     ///< one for each edge: the last that was sent along it
   std::vector<int> labels_;
   int most_labels_;
-  bool is_regular_;  ///< every variable has that many, all edges have tables, and nothing is unique
+  bool is_regular_;      ///< every variable has that many, all edges have tables, and nothing is unique
   bool are_edges_dear_;  ///< so that threads gain by sharing those of one variable
-  Vector beliefs_;   ///< laid out as the unary costs; empty if nothing reads them
+  Vector beliefs_;       ///< laid out as the unary costs; empty if nothing reads them
   // For `unique`.
   std::vector<double> prices_;    ///< by slot: what a label that takes it pays
   std::vector<double> retained_;  ///< of each belief, what was not sent on, less the prices

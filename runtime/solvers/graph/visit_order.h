@@ -1,5 +1,5 @@
-// The order in which messages and sweeps visit variables. A large graph is split into parts that share no cost, so that threads
-// can take one each, and the seams between them come last. The parts do not depend on the number of threads.
+// The order in which messages and sweeps visit variables. A large graph is split into parts that share no cost, so that
+// threads can take one each, and the seams between them come last. The parts do not depend on the number of threads.
 #pragma once
 
 #include <vector>

@@ -59,7 +59,9 @@ EdgeWeights block_weights(const EdgeWeights& fine, const GridStep& extent, const
         double sum = 0;
         for (std::int64_t z = low[0]; z < high[0]; ++z) {
           for (std::int64_t y = low[1]; y < high[1]; ++y) {
-            for (int x = low[2]; x < high[2]; ++x) sum += line_weight(fine, (z * extent[1] + y) * extent[2] + x, stride, std::min(side / 2, low[face]), after);
+            for (int x = low[2]; x < high[2]; ++x)
+              sum +=
+                  line_weight(fine, (z * extent[1] + y) * extent[2] + x, stride, std::min(side / 2, low[face]), after);
           }
         }
         coarse.weights[row * blocks[2] + block[2]] = std::min(sum / (1 << shape.face_shift), fine.greatest_weight);

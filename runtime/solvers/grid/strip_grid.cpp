@@ -205,13 +205,14 @@ void StripGrid::sweep_strip(int index, const kernel::Pass& pass) {
   // The next strip waits for a whole batch of steps, so on a narrow grid a batch only just hides the cost of a signal.
   constexpr int most_steps = 16;
   constexpr int work_between_signals = 4096;
-  const int steps_between_signals =
-      std::clamp(std::max(work_between_signals / (layout_.band * pixel_work(shape_)), layout_.steps / 64), 2, most_steps);
+  const int steps_between_signals = std::clamp(
+      std::max(work_between_signals / (layout_.band * pixel_work(shape_)), layout_.steps / 64), 2, most_steps);
   const kernel::Strip& strip = strips_[index];
   StripState& state = states_[index];
   const int sign = pass.forward ? 1 : -1;
   Leader beside((pass.forward ? strip.above : strip.below) ? &states_[index - sign].steps_done : nullptr);
-  Leader behind(kernel::in_range(strip.plane - sign, extent_[0]) ? &states_[index - sign * strips_per_plane_].steps_done : nullptr);
+  Leader behind(kernel::in_range(strip.plane - sign, extent_[0]) ? &states_[index - sign * strips_per_plane_].steps_done
+                                                                 : nullptr);
   const int steps = layout_.steps;
   const std::size_t room =
       pass.decoding == kernel::Decoding::changes ? steps_between_signals * layout_.band * shape_.lanes() : 0;
@@ -225,8 +226,8 @@ void StripGrid::sweep_strip(int index, const kernel::Pass& pass) {
     state.totals.next_change = state.changes.data() + state.change_count;
     beside.wait_for(std::min(next + layout_.lag + kernel::steps_prefetched, steps));
     behind.wait_for(next);
-    kernels_->sweep[pass.forward](layout_, strip, pass, pass.forward ? done : steps - next, pass.forward ? next : steps - done,
-                    state.totals);
+    kernels_->sweep[pass.forward](layout_, strip, pass, pass.forward ? done : steps - next,
+                                  pass.forward ? next : steps - done, state.totals);
     state.change_count = state.totals.next_change - state.changes.data();
     state.steps_done.store(done = next, std::memory_order_release);
   }

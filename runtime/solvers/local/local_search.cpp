@@ -83,7 +83,9 @@ std::vector<int> break_fewest(Search& search) {
   double least = search.best_cost();
   for (int round = 0, failures = 0; round < most_rounds && failures < patience && !search.monitor().out_of_time();
        ++round) {
-    Conditionals state(graph, search.adjacency(), graph.pair_cliques.empty() ? move_on_forest(search, grow_forest(search, search.random()), labels) : labels);
+    Conditionals state(
+        graph, search.adjacency(),
+        graph.pair_cliques.empty() ? move_on_forest(search, grow_forest(search, search.random()), labels) : labels);
     sweep_icm(state, search);
     const double cost = graph.cost(state.labels());
     failures = graph.is_feasible(least - cost) ? failures + 1 : 0;

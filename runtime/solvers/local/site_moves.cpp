@@ -39,10 +39,7 @@ int draw(std::span<double> costs, double temperature, Random& random) {
 }  // namespace
 
 Conditionals::Conditionals(const FactorGraph& graph, const Adjacency& adjacency, std::vector<int> labels)
-    : graph_(&graph),
-      adjacency_(&adjacency),
-      labels_(std::move(labels)),
-      claimants_(graph.claim_count) {
+    : graph_(&graph), adjacency_(&adjacency), labels_(std::move(labels)), claimants_(graph.claim_count) {
   for (int variable = 0; variable < graph.variable_count(); ++variable) {
     if (const int slot = graph.claim(variable, labels_[variable]); slot != none) ++claimants_[slot];
   }
@@ -103,7 +100,8 @@ double typical_step(const Conditionals& state, const Search& search) {
   std::vector<double> steps(state.labels().size(), INFINITY);
   sweep(state, search, [&](int, int variable, std::span<const double> costs) {
     const double least = std::ranges::min(costs);
-    for (const double cost : costs) steps[variable] = cost > least ? std::min(steps[variable], cost - least) : steps[variable];
+    for (const double cost : costs)
+      steps[variable] = cost > least ? std::min(steps[variable], cost - least) : steps[variable];
   });
   std::erase_if(steps, [&](double step) { return !search.graph().is_feasible(step); });
   if (steps.empty()) return search.graph().penalty;

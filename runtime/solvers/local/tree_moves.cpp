@@ -51,7 +51,8 @@ std::vector<int> move_on_forest(const Search& search, const InducedForest& fores
   const Conditionals state(graph, search.adjacency(), labels);
   parallel_chunks(graph.variable_count(), light_chunk / 8, [&](int begin, int end) {
     for (int variable = begin; variable < end; ++variable) {
-      if (forest.contains[variable]) state.costs(variable, costs_of(variable), [&](int other) { return forest.contains[other]; });
+      if (forest.contains[variable])
+        state.costs(variable, costs_of(variable), [&](int other) { return forest.contains[other]; });
     }
   });
   std::vector<double> message(graph.most_labels);
