@@ -220,7 +220,7 @@ bool fuse_labelings(const Problem& problem, int sites, const Labeling& proposal,
       });
   BinaryEnergy energy;
   pose(*tables, static_cast<int>(slots.size()), ceiling, energy);
-  energy.minimize(50, [&] { return monitor.out_of_time(); });
+  energy.minimize(12, [&] { return monitor.out_of_time(); });
   const double gain = sum_over(*tables, [&](std::span<const int> variables, std::span<const double> costs) {
     std::size_t choice = 0;
     for (std::size_t k = 0; k < variables.size(); ++k) choice |= std::size_t{energy.value(variables[k]) == 1} << k;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <numeric>
 
 #include "runtime/solvers/continuous/label_fusion.h"
@@ -122,11 +123,13 @@ class PoseSearch {
   PoseSearch(const Problem& problem, const CliqueList& list, int field, const Vector& start, const Monitor& monitor)
       : field_(&problem.model().fields[field]),
         chart_(*field_),
-        evidence_(problem, list, field),
         monitor_(&monitor),
         random_(monitor.options().seed.value_or(0)),
         start_(start),
-        telling_(evidence_.size(), evidence_.telling_option(start)) {}
+        evidence_(problem, list, field),
+        telling_(evidence_.size(), evidence_.telling_option(start)) {
+    while (std::ssize(copies_) < std::min(thread_count(), trials_at_once)) copies_.emplace_back(problem, list, field);
+  }
 
   std::vector<Pose> find(bool wants_several) {
     std::vector<Pose> found{evidence_.judge(start_)};
@@ -146,6 +149,8 @@ class PoseSearch {
   }
 
  private:
+  static constexpr int trials_at_once = 16;
+
   /// The start, turned at random so that no rotation is out of reach.
   Vector random_start() {
     if (field_->group > TransformGroup::similarity) return start_;
@@ -165,7 +170,7 @@ class PoseSearch {
     const auto subset_size = static_cast<int>(std::max<std::int64_t>(
         (chart_.freedom() + dim - 1) / dim, dim - (field_->group == TransformGroup::orthogonal)));
     // Enough to draw ten clean subsets where three in ten of what is left to explain are right.
-    const double trials = std::min(10 / std::pow(0.3, subset_size), 2000.0);
+    const auto trials = static_cast<int>(std::min(std::ceil(10 / std::pow(0.3, subset_size)), 2000.0));
     std::vector<int> open(evidence_.size());
     std::iota(open.begin(), open.end(), 0);
     const double typical = std::accumulate(reached.begin(), reached.end(), 0.0) / evidence_.size();
@@ -173,24 +178,39 @@ class PoseSearch {
     Pose best{start_, reached};
     double best_gain = 0;
     Vector with_best = reached;
-    for (int trial = 0; trial < trials && !open.empty() && !monitor_->out_of_time(); ++trial) {
-      std::vector<int> subset(subset_size);
-      for (int& k : subset) k = open[random_.below(open.size())];
-      Pose pose = evidence_.judge(
-          evidence_.fit(random_start(), subset, telling_, {.rounding = 1e-3, .severity = Easing::least_severity}));
-      const double rough_gain = gain_over(pose, reached);
-      // One that explains little that the best does not is the same object again.
-      if (rough_gain <= 0.3 * best_gain ||
-          gain_over(pose, with_best) < std::min(0.1 * rough_gain, best_gain - rough_gain))
-        continue;
-      pose = refine(std::move(pose), reached);
-      if (const double gain = gain_over(pose, reached); gain > best_gain) {
-        best_gain = gain;
-        best = std::move(pose);
-        with_best = least_of(reached, best.costs);
+    for (int done = 0; done < trials && !open.empty() && !monitor_->out_of_time(); done += trials_at_once) {
+      for (Pose& pose : fit_subsets(open, subset_size, std::min(trials - done, trials_at_once))) {
+        const double rough_gain = gain_over(pose, reached);
+        // One that explains little that the best does not is the same object again.
+        if (rough_gain <= 0.3 * best_gain ||
+            gain_over(pose, with_best) < std::min(0.1 * rough_gain, best_gain - rough_gain))
+          continue;
+        pose = refine(std::move(pose), reached);
+        if (const double gain = gain_over(pose, reached); gain > best_gain) {
+          best_gain = gain;
+          best = std::move(pose);
+          with_best = least_of(reached, best.costs);
+        }
       }
     }
     return best;
+  }
+
+  /// A pose for each of `count` random subsets of the open evidence.
+  std::vector<Pose> fit_subsets(const std::vector<int>& open, int subset_size, int count) {
+    std::vector subsets(count, std::vector<int>(subset_size));
+    std::vector<Pose> poses;
+    for (std::vector<int>& subset : subsets) {
+      for (int& k : subset) k = open[random_.below(open.size())];
+      poses.push_back({random_start()});
+    }
+    constexpr Easing easing{.rounding = 1e-3, .severity = Easing::least_severity};
+    parallel_tasks(std::ssize(copies_), [&](std::int64_t copy) {
+      Evidence& own = copies_[copy];
+      for (std::int64_t k = copy; k < count; k += std::ssize(copies_))
+        poses[k] = own.judge(own.fit(poses[k].matrix, subsets[k], telling_, easing));
+    });
+    return poses;
   }
 
   /// Fits to the evidence that the pose explains, for as long as that gains.
@@ -210,11 +230,12 @@ class PoseSearch {
 
   const FieldDescription* field_;
   Chart chart_;
-  Evidence evidence_;
   const Monitor* monitor_;
   Random random_;
   Vector start_;
+  Evidence evidence_;
   std::vector<int> telling_;
+  std::deque<Evidence> copies_;  ///< for each thread
 };
 
 /// The longest list whose cliques read one transform of the field, and no other continuous label.

@@ -84,10 +84,15 @@ SparseLandscape::SparseLandscape(const Problem& problem, std::vector<CliqueList>
     : objective_(problem, std::move(lists), point), state_(std::make_unique<State>()) {
   const int size = objective_.unknowns();
   state_->matrix = pattern_of(objective_);
-  double cliques = 0;
-  for (const CliqueList& list : objective_.lists()) cliques += list.size();
+  double work = 0;
+  std::vector<int> unknowns;
+  for (std::size_t list = 0; list < objective_.lists().size(); ++list) {
+    const int cliques = objective_.lists()[list].size();
+    if (cliques > 0) objective_.list_unknowns(list, 0, unknowns);
+    work += cliques * (16 + std::pow(unknowns.size(), 2));
+  }
   // Each section but the first adds to a matrix of its own, which has to be small beside the section's work.
-  const double affordable = cliques / (2000 + static_cast<double>(state_->matrix.nonZeros() + size) / 16);
+  const double affordable = work / (60000 + 2.0 * static_cast<double>(state_->matrix.nonZeros() + size));
   state_->shares.resize(std::bit_floor(static_cast<unsigned>(std::clamp(affordable, 1.0, 8.0))) - 1);
   constexpr int small_system = 4000;
   if (size <= small_system) state_->method = State::Method::direct;

@@ -73,26 +73,30 @@ int Exchanges::holder_of(int variable, int label) const {
   return slot == none ? none : holders_[slot];
 }
 
-/// Adds `row_` to the variable's costs.
-void Exchanges::add_capped(int variable, double sign) {
+void Exchanges::add_capped(int variable, std::span<const double> row, double sign) {
   double* costs = costs_of(variable).data();
-  for (std::size_t label = 0; label < row_.size(); ++label) costs[label] += sign * std::min(row_[label], cap_);
+  for (std::size_t label = 0; label < row.size(); ++label) costs[label] += sign * std::min(row[label], cap_);
   is_stale_[variable] = true;
   refuges_[variable] = none;
-  work_ += lookup_work(*graph_, static_cast<double>(row_.size()));
 }
 
 void Exchanges::tell_edges(int variable, double sign) {
   if (is_silent(variable)) return;
   const std::span edges = search_->adjacency().edges[variable];
-  for (std::size_t turn = 0; turn < edges.size(); ++turn) {
+  const auto tell = [&](std::size_t turn) {
+    thread_local std::vector<double> row;
     graph_->prefetch(edges, turn);
     const Edge& edge = graph_->edges[edges[turn]];
     const int other = edge.other(variable);
-    row_.assign(graph_->label_count(other), 0);
-    graph_->add_costs(edge, other, labels_[variable], row_);
-    add_capped(other, sign);
-  }
+    row.assign(graph_->label_count(other), 0);
+    graph_->add_costs(edge, other, labels_[variable], row);
+    add_capped(other, row, sign);
+    return lookup_work(*graph_, static_cast<double>(row.size()));
+  };
+  // With no table at all, the costs are dear, and no two edges join the same variables.
+  constexpr int costs_in_chunk = 8192;
+  const std::int64_t chunk = graph_->tables.empty() ? 1 + costs_in_chunk / graph_->most_labels : std::ssize(edges);
+  work_ += parallel_sum(edges.size(), tell, chunk);
 }
 
 /// Tells the members other than `variable`.
@@ -105,7 +109,8 @@ void Exchanges::tell_factor(const Factor& factor, int variable, double sign) {
       continue;
     row_.assign(graph_->label_count(*member), 0);
     graph_->add_costs(factor, labels_, *member, first_labels(graph_->label_count(*member)), row_.data());
-    add_capped(*member, sign);
+    add_capped(*member, row_, sign);
+    work_ += lookup_work(*graph_, static_cast<double>(row_.size()));
   }
 }
 

@@ -44,7 +44,7 @@ class Exchanges {
   }
   bool is_silent(int variable) const { return is_null_flat_ && labels_[variable] == 0 && graph_->has_null[variable]; }
   int holder_of(int variable, int label) const;
-  void add_capped(int variable, double sign);
+  void add_capped(int variable, std::span<const double> row, double sign);
   void tell_edges(int variable, double sign);
   void tell_factor(const Factor& factor, int variable, double sign);
   void set(int variable, int label);
