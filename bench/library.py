@@ -5,23 +5,25 @@ from __future__ import annotations
 import argparse
 import math
 import os
+import statistics
 import subprocess
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 import mrfc
 import numpy as np
 from jobs import REPEATS, ROOT, Array, Report, run_once, seconds, time_to
-from library_table import Figures, PeerRace, Timing, print_head, print_rows, print_summary
+from library_table import THREADS, Figures, PeerRace, Timing, print_head, print_rows, print_summary
 from rivals import RIVALS, Contest, Rival
 
 # The scale of each model's small sample. A hundred times that is about a second's work.
 SCALES = {
     "adaptive": 0.3,
-    "align": 1,
+    "align": 10,
     "auto-logistic": 0.3,
     "broken-surface": 0.3,
     "contours": 0.1,
@@ -40,11 +42,11 @@ SCALES = {
     "membrane": 0.3,
     "mesh": 0.3,
     "multi-level-logistic": 0.03,
-    "occlusion": 0.03,
+    "occlusion": 0.1,
     "pose": 0.1,
     "recognition": 0.05,
     "regions": 0.2,
-    "register": 0.03,
+    "register": 0.1,
     "restore": 0.2,
     "segment": 0.3,
     "shading": 0.03,
@@ -103,26 +105,30 @@ def repeated(run: Callable[[], float]) -> float:
 
 def by_command(case: Case, threads: int, cap: float) -> Report:
     # An interrupt ends a run with its best labeling. A time limit would change how the solvers spend their time.
-    line = [
-        "timeout",
-        "--foreground",
-        "--preserve-status",
-        "--signal=INT",
-        str(cap),
-        *case.command("--threads", threads),
-    ]
-    reports: list[Report] = []
+    stopper = ["timeout", "--foreground", "--preserve-status", "--signal=INT", str(cap)]
+    return run_once([*stopper, *case.command("--threads", threads)])
 
-    def run() -> float:
-        reports.append(run_once(line))
-        return seconds(reports[-1])
 
-    repeated(run)
-    # A first run may have had to compile a kernel, which takes memory too.
-    if len(reports) == 1 and reports[0]["seconds"]["compile"] > 0.05:
-        run()
-    fastest = min(reports, key=seconds)
-    return {**fastest, "peak_bytes": reports[-1]["peak_bytes"]}
+def side_by_side(case: Case, cap: float) -> float:
+    """The mean seconds of one-thread runs, one on each core at once."""
+    with ThreadPoolExecutor(THREADS) as pool:
+        return statistics.mean(map(seconds, pool.map(lambda _: by_command(case, 1, cap), range(THREADS))))
+
+
+def in_turns(case: Case, cap: float) -> tuple[dict[int, Report], float]:
+    """The fastest runs by thread count, and the seconds side by side. They take turns, since the machine drifts."""
+    ones = [by_command(case, 1, cap)]
+    # A run that was stopped has no time to compare with.
+    if not has_ended(ones[0]):
+        return {1: ones[0]}, math.inf
+    alls, apart = [], []
+    for _ in range(max(2, min(5, round(2 / seconds(ones[0]))))):
+        apart.append(side_by_side(case, cap))
+        alls.append(by_command(case, ALL_THREADS, cap))
+        ones.append(by_command(case, 1, cap))
+    # The first run may have had to compile a kernel, which takes memory too.
+    one = {**min(ones, key=seconds), "peak_bytes": ones[-1]["peak_bytes"]}
+    return {1: one, ALL_THREADS: min(alls, key=seconds)}, min(apart)
 
 
 def by_cpp(case: Case, threads: int) -> float:
@@ -159,9 +165,8 @@ def race(rival: Rival, case: Case, own: Report, cap: float) -> PeerRace:
 
 
 def time_case(case: Case, size: int, rival: Rival | None, options: argparse.Namespace) -> Timing:
-    one = by_command(case, 1, options.cap)
-    # A run that was stopped has no time to compare with.
-    runs = {1: one, ALL_THREADS: by_command(case, ALL_THREADS, options.cap)} if has_ended(one) else {1: one}
+    runs, apart = in_turns(case, options.cap)
+    one = runs[1]
     peer = race(rival, case, one, options.cap) if rival else None
     best = min(one["energy"], peer.energy if peer and peer.has_ended else math.inf)
     hosts = {
@@ -175,6 +180,7 @@ def time_case(case: Case, size: int, rival: Rival | None, options: argparse.Name
         to_permille=time_to(one, above(best, 0.001)),
         to_end=seconds(one),
         on_all_threads=seconds(runs[ALL_THREADS]) if has_ended(one) else None,
+        side_by_side=apart,
         hosts=hosts,
         peak_bytes=one["peak_bytes"],
         peer=peer,

@@ -14,10 +14,11 @@ THREADS = len(os.sched_getaffinity(0))
 
 LEGEND = """
 Times are milliseconds, at each size, of the command's solve on one thread with the default options: until it is within
-1% and 0.1% of the best energy that it or the peer found, and until it ends. `>` marks a run that was stopped. The
-other columns are for the largest size. Growth is that of the time and of the memory since the size before. C++ and
-Python are their times as multiples of the command's, by the worse of one thread and all. MB is the peak of the whole
-process. Cold is the time to compile with an empty cache, and warm that of a whole process on a tiny input.
+1% and 0.1% of the best energy that it or the peer found, and until it ends. `>` marks a run that was stopped. The other
+columns are for the largest size. Growth is that of the time and of the memory since the size before. Beside the gain
+from threads stands what the cores gain with a process of one thread on each. C++ and Python are their times as
+multiples of the command's, by the worse of one thread and all. MB is the peak of the whole process. Cold is the time to
+compile with an empty cache, and warm that of a whole process on a tiny input.
 
 The last column is how many times sooner mrfc had the peer's energy, at the largest size that the peer has time for.
 A peer runs until it is within 1% of mrfc's last energy, but libmaxflow makes one cycle of expansion, with its costs
@@ -45,6 +46,7 @@ class Timing(NamedTuple):
     to_end: float
     on_all_threads: float | None
     """None where the run on one thread was stopped."""
+    side_by_side: float
     hosts: dict[str, float]
     """As multiples of the command's time."""
     peak_bytes: int
@@ -52,6 +54,10 @@ class Timing(NamedTuple):
 
     def speedup(self) -> float | None:
         return self.to_end / self.on_all_threads if self.on_all_threads else None
+
+    def ceiling(self) -> float:
+        """What the cores gain when they share nothing but the machine."""
+        return THREADS * self.to_end / self.side_by_side
 
 
 class Figures(NamedTuple):
@@ -126,7 +132,7 @@ def print_rows(figures: Figures, hosts: Iterable[str], each_size: bool) -> None:
             " / ".join(figure(1e3 * timing.to_permille) for timing in timings),
             " / ".join(("" if timing.on_all_threads else ">") + figure(1e3 * timing.to_end) for timing in timings),
             ", ".join(f"{ratio:.1f}" for ratio in figures.growths().get(last.size, ())),
-            f"{last.speedup():.2f}" if last.on_all_threads else "",
+            f"{last.speedup():.2f} ({last.ceiling():.2f})" if last.on_all_threads else "",
             *(figure(last.hosts.get(host)) for host in hosts),
             last.peak_bytes // 10**6,
             figure(1e3 * figures.cold),
@@ -154,6 +160,8 @@ def print_summary(table: list[Figures]) -> None:
     print(LEGEND)
     speedups = {model.name: ratio for model in table if (ratio := model.timings[-1].speedup())}
     print_goal(f"The gain from {THREADS} threads", speedups, 0.85 * THREADS, is_least=True)
+    ceilings = {model.name: model.timings[-1].ceiling() for model in table if model.name in speedups}
+    print_goal(f"The gain from {THREADS} processes", ceilings, 0.85 * THREADS, is_least=True)
     growths = {model.name: ratios for model in table if model.is_grid and (ratios := model.growths().values())}
     for index, what in enumerate(("time", "memory")):
         worst = {name: max(ratio[index] for ratio in ratios) for name, ratios in growths.items()}
