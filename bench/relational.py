@@ -49,7 +49,7 @@ def cluttered_scene(seed: int, features: int, total: int) -> tuple[Job, Array]:
 
 def bench_matching() -> None:
     job, truth = cluttered_scene(1, 200, 2000)
-    report = job.run(output="f")
+    report = job.run("--threads", 1, output="f")
     found = np.mean((report["labels"] == truth)[truth >= 0])
     last = report["energy"]
     settled = time_to(report, last + 1e-3 * abs(last))
