@@ -119,9 +119,9 @@ inline Int checked_mod(Int a, Int b, Fault& fault, int check) {
 }
 
 inline Int checked_floor_div(Int a, Int b, Fault& fault, int check) {
-  if (b == -1) return checked_sub(0, a, fault, check);
-  fault.raise_if(b == 0, check);
-  return b == 0 ? 0 : a / b - (a % b != 0 && (a < 0) != (b < 0));
+  const bool fails = b == 0 || (b == -1 && a == -__LONG_LONG_MAX__ - 1);
+  fault.raise_if(fails, check, b);
+  return fails ? 0 : a / b - (a % b != 0 && (a < 0) != (b < 0));
 }
 
 inline Int to_int(double whole, Fault& fault, int check) {

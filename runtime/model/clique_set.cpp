@@ -22,6 +22,11 @@ void CliqueSet::for_blocks(std::int64_t begin, std::int64_t end, const Visitor& 
   int count = 0;
   const RunVisitor append = [&](const CliqueRun& run) {
     int* out = &cliques[std::int64_t{count} * stride];
+    if (run.count == 1) {
+      for (int entry = 0; entry < stride; ++entry) out[entry] = run.first[entry];
+      numbers[count++] = run.number;
+      return;
+    }
     for (int entry = 0, to_last_axis = rank - 1; entry < stride; ++entry) {
       const int step = to_last_axis == 0 && entry + 1 < stride ? 1 : 0;
       to_last_axis = to_last_axis == 0 ? rank - 1 : to_last_axis - 1;

@@ -68,14 +68,15 @@ CliqueSet Problem::build_cliques(const Domain& domain) {
 
 void Problem::report(const kernel::Fault& fault, const std::string& place) const {
   const Check& check = model_->checks[fault.check];
+  constexpr const char* too_large = "the result does not fit a 64-bit integer";
   std::string cause;
   switch (check.kind) {
     case Check::Kind::index:
       cause =
           fmt::format("index {} is out of range for {}, which has size {}", fault.value, check.subject, fault.limit);
       break;
-    case Check::Kind::overflow: cause = "the result does not fit a 64-bit integer"; break;
-    case Check::Kind::division: cause = "integer division by zero"; break;
+    case Check::Kind::overflow: cause = too_large; break;
+    case Check::Kind::division: cause = fault.value == 0 ? "integer division by zero" : too_large; break;
     case Check::Kind::not_whole: cause = "the value is infinite, NaN or too large to round to an integer"; break;
     case Check::Kind::empty: cause = "there is no value to take the least or greatest of"; break;
   }

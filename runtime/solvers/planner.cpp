@@ -115,7 +115,7 @@ void close_gap(Workspace& workspace) {
       (!graph.claims.empty() || !is_best_searched(workspace)))
     return;
   monitor.log_step("exact", "exact search, since " + shortfall(monitor));
-  // Its bounds are weak where labels compete for slots, and it closes no wide gap on a large graph.
+  // Its bounds are weak where labels compete for seats, and it closes no wide gap on a large graph.
   const bool is_in_reach = (graph.claims.empty() && largest_part(workspace.search()) <= small_part) || is_infeasible ||
                            relative_gap(monitor.energy(), monitor.bound()) < 0.03;
   const double work = is_in_reach ? search_work : search_work / 5;

@@ -6,24 +6,20 @@
 
 namespace mrfc {
 
-const GridEnergy* Workspace::grid() {
-  if (!grid_) {
-    const std::optional<std::string> obstacle = grid_obstacle(problem.model());
-    grid_ = obstacle ? std::variant<GridEnergy, std::string>(*obstacle) : find_grid_energy(problem);
-  }
+const GridEnergy* Workspace::find_grid(GridSolver solver) {
+  if (grid_obstacle(problem.model(), solver)) return nullptr;
+  if (!grid_) grid_ = find_grid_energy(problem);
   return std::get_if<GridEnergy>(&*grid_);
 }
 
+std::string Workspace::why_no_grid() const {
+  const std::optional<std::string> obstacle = grid_obstacle(problem.model());
+  return obstacle ? *obstacle : std::get<std::string>(grid_.value());
+}
+
 const GridEnergy* Workspace::grid_to_cut() {
-  if (!grid_obstacle(problem.model())) return grid() && is_binary_submodular(*grid()) ? grid() : nullptr;
-  if (!wide_grid_) {
-    wide_grid_.emplace();
-    if (grid_obstacle(problem.model(), GridSolver::cut)) return nullptr;
-    auto found = find_grid_energy(problem);
-    if (auto* energy = std::get_if<GridEnergy>(&found); energy && is_binary_submodular(*energy))
-      *wide_grid_ = std::move(*energy);
-  }
-  return *wide_grid_ ? &**wide_grid_ : nullptr;
+  const GridEnergy* energy = find_grid(GridSolver::cut);
+  return energy && is_binary_submodular(*energy) ? energy : nullptr;
 }
 
 Search& Workspace::search() {

@@ -34,9 +34,9 @@ class Workspace {
   const Conditioned* conditioned;
 
   /// Null where the problem cannot be solved on its grid.
-  const GridEnergy* grid();
+  const GridEnergy* grid() { return find_grid(GridSolver::any); }
   /// Why `grid()` is null.
-  const std::string& why_no_grid() const { return std::get<std::string>(*grid_); }
+  std::string why_no_grid() const;
   /// Null unless one cut on the grid solves the problem.
   const GridEnergy* grid_to_cut();
   Search& search();
@@ -48,8 +48,9 @@ class Workspace {
   void flush();
 
  private:
+  const GridEnergy* find_grid(GridSolver solver);
+
   std::optional<std::variant<GridEnergy, std::string>> grid_;
-  std::optional<std::optional<GridEnergy>> wide_grid_;  ///< with a stencil that only a cut can take
   std::unique_ptr<Search> search_;
   std::shared_ptr<SplitSearch> exact_search_;
 };

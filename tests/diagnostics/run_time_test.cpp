@@ -28,6 +28,8 @@ TEST_CASE("an index out of range names the place, the index and the site") {
 TEST_CASE("arithmetic that has no result is a located error") {
   check_contains(error_in("1 + f[i] // a[i]"), "7:17: error: integer division by zero, in potential 'u' at i = 1");
   check_contains(error_in("a[i] * 4611686018427387904 % 7"), "7:13: error: the result does not fit a 64-bit integer");
+  check_contains(error_in("(min(a[i], 0) * 4611686018427387904) // (f[i] - 4)"),
+                 "does not fit a 64-bit integer, in potential 'u' at i = 2");
   check_contains(error_in("floor(1 / a[i]) % 2"), "too large to round to an integer, in potential 'u' at i = 1");
   check_contains(error_in("min(k for k in range(3) if k < a[i])"), "no value to take the least or greatest of");
 }

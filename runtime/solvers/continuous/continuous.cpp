@@ -293,6 +293,8 @@ std::vector<std::string> describe_newton(const Description& model) {
   return steps;
 }
 
-void run_newton(Workspace& workspace) { ContinuousRun(workspace).run(); }
+void run_newton(Workspace& workspace) {
+  if (workspace.monitor.energy() == INFINITY || !workspace.monitor.out_of_time()) ContinuousRun(workspace).run();
+}
 
 }  // namespace mrfc

@@ -115,7 +115,6 @@ class GridLandscape : public Landscape {
       const std::optional<Relaxation>& relaxation = model_->terms[term].relaxation;
       if (!relaxation) continue;
       most_outputs_ = std::max(most_outputs_, output_count(*relaxation, planes_.of_term(term).size()));
-      is_reweighted_ |= relaxation->has_kinks || !(relaxation->is_convex || relaxation->split);
       is_quadratic_ &= relaxation->split && !relaxation->has_kinks;
     }
   }
@@ -152,10 +151,10 @@ class GridLandscape : public Landscape {
   }
 
   void solve(Vector& right, const StepRequest& request) override {
-    // Weights that change with every step are not worth an exact solve, but the first shows if the system is stiff.
-    const bool is_exact = std::exchange(is_first_solve_, false) || !is_reweighted_;
+    // The first solve shows if the system is stiff.
+    const bool is_exact = std::exchange(is_first_solve_, false) || !is_reweighted(*model_);
     const auto attempt = [&](auto& system) {
-      return has_converged_ = system.solve(right, request, is_exact ? 1e-3 : 0.1);
+      return has_converged_ = system.solve(right, request, is_exact ? close_tolerance : rough_tolerance);
     };
     if (!std::visit(attempt, system_) && is_exact && system_.index() == 0) {
       system_.emplace<1>(patterns_.stencil().value());
@@ -250,7 +249,6 @@ class GridLandscape : public Landscape {
   std::variant<StencilSystem<float>, StencilSystem<double>> system_;
   std::vector<std::int64_t> blocked_;
   std::size_t most_outputs_ = 0;
-  bool is_reweighted_ = false;
   bool is_quadratic_ = true;
   bool is_first_solve_ = true;
   bool has_converged_ = false;

@@ -1,6 +1,7 @@
 // A relaxed energy around a point that can move: all that local descent needs of it.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <vector>
@@ -44,6 +45,16 @@ class Landscape {
   virtual bool is_step_exact() const { return false; }
   virtual std::int64_t bytes() const = 0;
 };
+
+/// Whether the weights of the matrix change with every step, so that a rough solve is as good as an exact one.
+inline bool is_reweighted(const Description& model) {
+  return std::ranges::any_of(model.terms, [](const TermDescription& term) {
+    return term.relaxation && (term.relaxation->has_kinks || !(term.relaxation->is_convex || term.relaxation->split));
+  });
+}
+
+constexpr double close_tolerance = 1e-3;
+constexpr double rough_tolerance = 0.1;
 
 /// The diagonal that `solve` uses. An unknown that no residual reaches takes the mean entry as its scale.
 template <class T>

@@ -7,6 +7,7 @@
 #include "runtime/model/labeling.h"
 #include "runtime/solvers/continuous/chart.h"
 #include "runtime/solvers/continuous/landscape.h"
+#include "runtime/support/lists.h"
 
 namespace mrfc {
 
@@ -20,8 +21,7 @@ struct CliqueList {
 
   int size() const { return static_cast<int>(slots.size()) / arity; }
   std::span<const int> slots_of(std::int64_t k) const { return {&slots[k * arity], static_cast<std::size_t>(arity)}; }
-  /// Appends one of `other`'s cliques.
-  void append(const CliqueList& other, std::int64_t k);
+  CliqueList subset(std::span<const int> chosen) const;
 };
 
 /// All the cliques that read a continuous label.
@@ -33,7 +33,8 @@ void evaluate_relaxed(const Problem& problem, int term, const kernel::Data& data
 
 class Objective {
  public:
-  /// `point` must outlive the objective, and keep its storage.
+  /// `point` must outlive the objective, and keep its storage. If there are many unknowns, they and the cliques are
+  /// put in an order in which near ones follow each other.
   Objective(const Problem& problem, std::vector<CliqueList> lists, Labeling& point);
 
   const std::vector<CliqueList>& lists() const { return lists_; }
@@ -47,7 +48,7 @@ class Objective {
   double value() const;
 
   /// The numbers in a step.
-  int unknowns() const { return field_start_.back(); }
+  int unknowns() const { return unknowns_; }
   /// A clique's cost near the point: its slopes along some unknowns, and rows J for which J'J stands in for its
   /// curvature. That is Gauss-Newton's approximation, with robust functions replaced by weights.
   struct Patch {
@@ -57,15 +58,21 @@ class Objective {
   };
   /// Visits the `section`th of `sections` equal shares of each list.
   void linearize(const std::function<void(const Patch&)>& visit, int section = 0, int sections = 1) const;
-  /// Those of a clique, which replace what the vector holds.
-  void list_unknowns(std::size_t list, int clique, std::vector<int>& unknowns) const;
+  std::span<const int> unknowns_of(std::size_t list, int clique) const { return clique_unknowns_[list][clique]; }
   /// Zeroes the slopes that a bound blocks, and marks them.
-  void block(std::span<double> slopes, std::vector<bool>& is_blocked) const;
+  void block(std::span<double> slopes, Paged<char>& is_blocked) const;
   /// Puts the point `share` of a step away from `from`.
   void move(const Labeling& from, std::span<const double> step, double share);
 
  private:
+  /// From slopes along a clique's components to slopes along its unknowns.
+  void pull_back(std::size_t list, int clique, const double* slopes, double* out) const;
   void linearize(std::size_t list, int begin, int end, const std::function<void(const Patch&)>& visit) const;
+  void sort_by_nearness();
+  void list_unknowns();
+  /// Calls `visit(field, first component, first unknown)` for each continuous label, in parallel.
+  template <class Visit>
+  void for_each_label(const Visit& visit) const;
   kernel::Batch batch(std::size_t list, std::int64_t first, int count) const;
   const TermDescription& term_of(std::size_t list) const { return problem_->model().terms[lists_[list].term]; }
 
@@ -73,7 +80,10 @@ class Objective {
   std::vector<CliqueList> lists_;
   Labeling* point_;
   std::vector<Chart> charts_;
-  std::vector<int> field_start_;
+  std::vector<int> field_start_;  ///< in `first_unknowns_`, and then the end
+  Paged<int> first_unknowns_;     ///< by the slots of the continuous fields
+  int unknowns_ = 0;
+  std::vector<Lists<int>> clique_unknowns_;   ///< by list
   std::vector<Paged<kernel::Label>> labels_;  ///< by list
   EasedData data_;
 };

@@ -62,11 +62,9 @@ class Evidence {
   }
 
   Vector fit(const Vector& start, const std::vector<int>& subset, const std::vector<int>& options, Easing easing) {
-    CliqueList chosen{all_.term, all_.width, all_.arity};
-    for (const int k : subset) chosen.append(all_, k);
     std::ranges::copy(start, point_[field_].values.begin());
     choose(options);
-    SparseLandscape landscape(*problem_, {std::move(chosen)}, point_);
+    SparseLandscape landscape(*problem_, {all_.subset(subset)}, point_);
     landscape.ease(easing);
     minimizer_.minimize(landscape, {.steps = 25, .least_gain = 1e-4});
     return point_[field_].values;
@@ -254,12 +252,12 @@ const CliqueList* find_evidence(const Description& model, const std::vector<Cliq
 /// Enough of the cliques, drawn at random, to show any pose that explains a fair share of them.
 CliqueList sample_of(const CliqueList& list, std::uint64_t seed) {
   constexpr int enough = 1500;
-  CliqueList sample{list.term, list.width, list.arity};
+  std::vector<int> sample;
   Random random(seed);
   for (int k = 0; k < list.size(); ++k) {
-    if (random.below(list.size() - k) < enough - sample.size()) sample.append(list, k);
+    if (random.below(list.size() - k) < enough - std::ssize(sample)) sample.push_back(k);
   }
-  return sample;
+  return list.subset(sample);
 }
 
 /// Gives a site the pose, and the discrete labels of its evidence that go with it.

@@ -1,10 +1,12 @@
 #include "runtime/solvers/continuous/sparse_landscape.h"
 
-#include <Eigen/IterativeLinearSolvers>
 #include <Eigen/SparseCholesky>
 #include <algorithm>
 #include <bit>
+#include <optional>
 #include <utility>
+
+#include "runtime/solvers/continuous/symmetric_matrix.h"
 
 namespace mrfc {
 namespace {
@@ -23,12 +25,10 @@ Sparse pattern_of(const Objective& objective) {
   const int size = objective.unknowns();
   std::vector<Eigen::Triplet<double>> entries;
   for (int unknown = 0; unknown < size; ++unknown) entries.emplace_back(unknown, unknown, 0);
-  std::vector<int> unknowns;
-  std::vector<int> last;
   for (std::size_t list = 0; list < objective.lists().size(); ++list) {
-    for (int clique = 0; clique < objective.lists()[list].size(); ++clique, unknowns.swap(last)) {
-      objective.list_unknowns(list, clique, unknowns);
-      if (unknowns == last) continue;
+    for (int clique = 0; clique < objective.lists()[list].size(); ++clique) {
+      const std::span unknowns = objective.unknowns_of(list, clique);
+      if (clique > 0 && std::ranges::equal(unknowns, objective.unknowns_of(list, clique - 1))) continue;
       for (const int row : unknowns) {
         for (const int column : unknowns) {
           if (row > column) entries.emplace_back(row, column, 0);
@@ -67,9 +67,12 @@ void add_patch(const Objective::Patch& patch, const Sparse& pattern, double* ent
 struct SparseLandscape::State {
   Sparse matrix;               ///< its lower triangle
   std::vector<Vector> shares;  ///< of the entries and then the slopes, from the other sections of the cliques
-  std::vector<bool> is_blocked;
+  Paged<char> is_blocked;
+  Vector diagonal;                       ///< damped
+  std::optional<SymmetricMatrix> whole;  ///< unless the method is direct
+  bool is_reweighted = false;
   Eigen::SimplicialLDLT<Sparse> factors;
-  enum class Method { untried, iterative, direct } method = Method::untried;
+  bool is_first_solve = true;
   Sparse analyzed;  ///< has the pattern that the factors are laid out for
 
   void factor(Sparse& damped) {
@@ -83,19 +86,18 @@ struct SparseLandscape::State {
 SparseLandscape::SparseLandscape(const Problem& problem, std::vector<CliqueList> lists, Labeling& point)
     : objective_(problem, std::move(lists), point), state_(std::make_unique<State>()) {
   const int size = objective_.unknowns();
-  state_->matrix = pattern_of(objective_);
+  constexpr int small_system = 4000;
+  const Sparse& matrix = state_->matrix = pattern_of(objective_);
+  if (size > small_system) state_->whole.emplace(std::span(matrix.outerIndexPtr(), size + 1), matrix.innerIndexPtr());
+  state_->is_reweighted = is_reweighted(problem.model());
   double work = 0;
-  std::vector<int> unknowns;
   for (std::size_t list = 0; list < objective_.lists().size(); ++list) {
     const int cliques = objective_.lists()[list].size();
-    if (cliques > 0) objective_.list_unknowns(list, 0, unknowns);
-    work += cliques * (16 + std::pow(unknowns.size(), 2));
+    if (cliques > 0) work += cliques * (16 + std::pow(objective_.unknowns_of(list, 0).size(), 2));
   }
   // Each section but the first adds to a matrix of its own, which has to be small beside the section's work.
   const double affordable = work / (60000 + 2.0 * static_cast<double>(state_->matrix.nonZeros() + size));
   state_->shares.resize(std::bit_floor(static_cast<unsigned>(std::clamp(affordable, 1.0, 8.0))) - 1);
-  constexpr int small_system = 4000;
-  if (size <= small_system) state_->method = State::Method::direct;
 }
 
 SparseLandscape::~SparseLandscape() = default;
@@ -116,48 +118,70 @@ void SparseLandscape::assemble(Vector& slopes) {
     objective_.linearize([&](const Objective::Patch& patch) { add_patch(patch, matrix, entries, own_slopes); }, section,
                          sections);
   });
-  for (const Vector& share : shares) {
-    matrix.coeffs() += view(share).segment(padding, stored).array();
-    std::transform(slopes.begin(), slopes.end(), share.begin() + padding + stored, slopes.begin(), std::plus());
-  }
-  const std::vector<bool>& is_blocked = state_->is_blocked;
+  const auto add_shares = [&](double* sums, std::int64_t count, std::int64_t start) {
+    parallel_chunks(count, light_chunk, [&](std::int64_t begin, std::int64_t end) {
+      for (const Vector& share : shares)
+        std::transform(sums + begin, sums + end, &share[start + begin], sums + begin, std::plus());
+    });
+  };
+  add_shares(matrix.valuePtr(), stored, padding);
+  add_shares(slopes.data(), std::ssize(slopes), padding + stored);
+  const Paged<char>& is_blocked = state_->is_blocked;
   objective_.block(slopes, state_->is_blocked);
-  for (int column = 0; column < matrix.cols(); ++column) {
+  if (std::ranges::find(is_blocked, 1) == is_blocked.end()) return;
+  parallel_each(matrix.cols(), [&](Eigen::Index column) {
     for (Sparse::InnerIterator entry(matrix, column); entry; ++entry) {
       if (entry.row() != column && (is_blocked[entry.row()] || is_blocked[column])) entry.valueRef() = 0;
     }
-  }
+  });
 }
 
 double SparseLandscape::curvature_along(const Vector& step) {
-  return view(step).dot(state_->matrix.selfadjointView<Eigen::Lower>() * view(step));
+  const auto of_column = [&](Eigen::Index column) {
+    double sum = 0;
+    for (Sparse::InnerIterator entry(state_->matrix, column); entry; ++entry)
+      sum += (entry.row() == column ? 1 : 2) * entry.value() * step[entry.row()];
+    return sum * step[column];
+  };
+  return parallel_sum(state_->matrix.cols(), of_column, light_chunk / 4);
 }
 
 void SparseLandscape::solve(Vector& right, const StepRequest& request) {
   State& state = *state_;
-  Sparse damped = state.matrix;
-  damped.diagonal() = damped.diagonal().unaryExpr(DampedDiagonal<double>(request, damped.diagonal().mean()));
-  Eigen::VectorXd solution = Eigen::VectorXd::Zero(std::ssize(right));
-  using Method = State::Method;
-  if (state.method != Method::direct) {
-    const bool is_trial = std::exchange(state.method, Method::iterative) == Method::untried;
-    Eigen::ConjugateGradient<Sparse> iterative(damped);
-    solution = iterative.setTolerance(1e-3).setMaxIterations(50).solve(view(right));
+  const Sparse& matrix = state.matrix;
+  const auto size = static_cast<int>(right.size());
+  const auto undamped = [&](int unknown) { return matrix.valuePtr()[matrix.outerIndexPtr()[unknown]]; };
+  const DampedDiagonal<double> damp(request, parallel_sum(size, undamped) / size);
+  state.diagonal.resize_for_overwrite(size);
+  parallel_each(size, [&](int unknown) { state.diagonal[unknown] = damp(undamped(unknown)); });
+  if (state.whole) {
+    const bool is_trial = std::exchange(state.is_first_solve, false);
+    const Vector wanted = is_trial ? right : Vector();
+    state.whole->assign(matrix.valuePtr());
+    constexpr int most_iterations = 50;
+    const double tolerance = is_trial || !state.is_reweighted ? close_tolerance : rough_tolerance;
     // A system that is stiff from the start, as a thin plate's is, will stay so.
     constexpr int largest_factored = 300000;
-    if (is_trial && iterative.info() != Eigen::Success && damped.rows() <= largest_factored)
-      state.method = Method::direct;
+    if (!state.whole->solve(right, state.diagonal, tolerance, most_iterations) && is_trial &&
+        size <= largest_factored) {
+      state.whole.reset();
+      right = wanted;
+    }
   }
-  if (state.method == Method::direct) {
+  if (!state.whole) {
+    Sparse damped = matrix;
+    damped.diagonal() = view(state.diagonal);
     state.factor(damped);
+    Eigen::VectorXd solution = Eigen::VectorXd::Zero(size);
     if (state.factors.info() == Eigen::Success) solution = state.factors.solve(view(right));
+    std::ranges::copy(solution, right.begin());
   }
-  for (std::int64_t unknown = 0; unknown < solution.size(); ++unknown)
-    right[unknown] = state.is_blocked[unknown] ? 0 : solution[unknown];
+  parallel_each(size, [&](int unknown) { right[unknown] = state.is_blocked[unknown] ? 0 : right[unknown]; });
 }
 
 std::int64_t SparseLandscape::bytes() const {
-  return 3 * state_->matrix.nonZeros() * std::int64_t{sizeof(double) + sizeof(int)};
+  const std::int64_t lower = state_->matrix.nonZeros() * std::int64_t{sizeof(double) + sizeof(int)};
+  return state_->whole ? lower + static_cast<std::int64_t>(state_->whole->bytes()) : 3 * lower;
 }
 
 }  // namespace mrfc

@@ -1,4 +1,4 @@
-// The landscape of any cliques, with its matrix sparse, through Eigen.
+// The landscape of any cliques, with its matrix sparse.
 #pragma once
 
 #include <memory>

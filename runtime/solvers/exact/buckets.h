@@ -10,7 +10,7 @@
 namespace mrfc {
 
 /// Each table lies in the bucket of its variable that goes first. Eliminating a variable sums its bucket into a
-/// message, which goes to a later bucket. Slots are not taken into account.
+/// message, which goes to a later bucket. Seats are not taken into account.
 template <class Semiring>
 class Buckets {
  public:

@@ -24,9 +24,9 @@ Table table_of(const FactorGraph& graph, const Edge& edge) {
   for (int row = 0; row < graph.label_count(low); ++row) {
     const std::span costs(&table.costs[row * columns], columns);
     graph.add_costs(edge, high, row, costs);
-    const int slot = graph.claim(low, row);
-    for (int column = 0; slot != none && column < std::ssize(costs); ++column) {
-      if (graph.claim(high, column) == slot) costs[column] = INFINITY;
+    const int seat = graph.claim(low, row);
+    for (int column = 0; seat != none && column < std::ssize(costs); ++column) {
+      if (graph.claim(high, column) == seat) costs[column] = INFINITY;
     }
   }
   harden(graph, table);
@@ -51,10 +51,10 @@ Table table_of(const FactorGraph& graph, const Factor& factor, LabelCounts count
 CostNetwork::CostNetwork(const FactorGraph& graph) : claim_count(graph.claim_count) {
   for (int variable = 0; variable < graph.variable_count(); ++variable) {
     const std::span unary = graph.unary_of(variable);
-    std::vector<int> slots;
+    std::vector<int> seats;
     for (int label = 0; label < std::ssize(unary) && claim_count > 0; ++label)
-      slots.push_back(graph.claim(variable, label));
-    add_variable({unary.begin(), unary.end()}, std::move(slots));
+      seats.push_back(graph.claim(variable, label));
+    add_variable({unary.begin(), unary.end()}, std::move(seats));
   }
   tables.reserve(graph.edges.size() + graph.factors.size());
   for (const Edge& edge : graph.edges) tables.push_back(table_of(graph, edge));
@@ -62,12 +62,12 @@ CostNetwork::CostNetwork(const FactorGraph& graph) : claim_count(graph.claim_cou
   for (const Factor& factor : graph.factors) tables.push_back(table_of(graph, factor, label_counts, labels));
 }
 
-int CostNetwork::add_variable(std::vector<double> costs, std::vector<int> slots) {
+int CostNetwork::add_variable(std::vector<double> costs, std::vector<int> seats) {
   const int variable = variable_count();
   label_counts.push_back(static_cast<int>(costs.size()));
   unaries.push_back({{variable}, std::move(costs)});
-  if (std::ranges::count(slots, none) == std::ssize(slots)) slots.clear();
-  claims.push_back(std::move(slots));
+  if (std::ranges::count(seats, none) == std::ssize(seats)) seats.clear();
+  claims.push_back(std::move(seats));
   return variable;
 }
 
@@ -83,7 +83,7 @@ void CostNetwork::add(Table table) {
 }
 
 bool CostNetwork::has_claims() const {
-  return std::ranges::any_of(claims, [](const std::vector<int>& slots) { return !slots.empty(); });
+  return std::ranges::any_of(claims, [](const std::vector<int>& seats) { return !seats.empty(); });
 }
 
 double CostNetwork::entries() const {
@@ -98,10 +98,10 @@ double CostNetwork::cost(std::span<const int> labels) const {
   std::vector<bool> is_taken(claim_count);
   for (int variable = 0; variable < variable_count(); ++variable) {
     sum += unaries[variable].costs[labels[variable]];
-    const int slot = claim(variable, labels[variable]);
-    if (slot == none) continue;
-    if (is_taken[slot]) return INFINITY;
-    is_taken[slot] = true;
+    const int seat = claim(variable, labels[variable]);
+    if (seat == none) continue;
+    if (is_taken[seat]) return INFINITY;
+    is_taken[seat] = true;
   }
   for (const Table& table : tables) sum += cost_at(table, label_counts, labels);
   return sum;

@@ -19,18 +19,18 @@ struct CostNetwork {
   std::vector<Table> unaries;  ///< one for each variable
   std::vector<Table> tables;   ///< each of two variables or more
   double constant = 0;
-  /// By variable and label, as in the graph. It is empty for a variable that takes no slot.
+  /// By variable and label, as in the graph. It is empty for a variable that takes no seat.
   std::vector<std::vector<int>> claims;
   int claim_count = 0;
 
   int variable_count() const { return static_cast<int>(label_counts.size()); }
-  int add_variable(std::vector<double> costs, std::vector<int> slots = {});
+  int add_variable(std::vector<double> costs, std::vector<int> seats = {});
   /// A table of any scope.
   void add(Table table);
   int claim(int variable, int label) const { return claims[variable].empty() ? none : claims[variable][label]; }
   bool has_claims() const;
   double entries() const;
-  /// Infinite where a slot is taken twice.
+  /// Infinite where a seat is taken twice.
   double cost(std::span<const int> labels) const;
   Incidence tables_by_variable() const;
 };

@@ -61,11 +61,11 @@ class Ascent {
 
   void choose_label(int variable, const std::vector<double>& belief) {
     for (int label = 0; label < std::ssize(belief); ++label) {
-      const int slot = network_->claim(variable, label);
-      scores_[label] += slot != none && is_taken_[slot] ? INFINITY : belief[label];
+      const int seat = network_->claim(variable, label);
+      scores_[label] += seat != none && is_taken_[seat] ? INFINITY : belief[label];
     }
     labels_[variable] = static_cast<int>(std::ranges::min_element(scores_) - scores_.begin());
-    if (const int slot = network_->claim(variable, labels_[variable]); slot != none) is_taken_[slot] = true;
+    if (const int seat = network_->claim(variable, labels_[variable]); seat != none) is_taken_[seat] = true;
   }
 
   CostNetwork* network_;

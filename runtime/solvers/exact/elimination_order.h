@@ -22,7 +22,7 @@ struct EliminationOrder {
 };
 
 /// Greedy minimum fill-in. Seed 0 breaks ties toward small tables; other seeds vary the order. Gives up at a context of
-/// more than `most_width` variables. Slots are not taken into account. `poll` may throw to end it.
+/// more than `most_width` variables. Seats are not taken into account. `poll` may throw to end it.
 std::optional<EliminationOrder> find_elimination_order(const CostNetwork& network, int most_width,
                                                        std::uint64_t seed = 0, const std::function<void()>& poll = {});
 

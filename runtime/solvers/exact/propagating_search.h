@@ -1,6 +1,6 @@
 // Depth-first branch and bound under soft arc consistency. It branches where it has failed most (Boussemart, Hemery,
 // Lecoutre and Sais, 2004), which is what finds a labeling where most entries are forbidden. It needs no small width,
-// and takes slots into account.
+// and takes seats into account.
 #pragma once
 
 #include <functional>

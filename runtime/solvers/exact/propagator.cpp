@@ -11,8 +11,8 @@ Propagator::Propagator(const CostNetwork& network, double cutoff)
       owners_(network.claim_count,
               [&](auto visit) {
                 for (int variable = 0; variable < network.variable_count(); ++variable) {
-                  for (const int slot : network.claims[variable]) {
-                    if (slot != none) visit(slot, variable);
+                  for (const int seat : network.claims[variable]) {
+                    if (seat != none) visit(seat, variable);
                   }
                 }
               }),
@@ -109,11 +109,11 @@ bool Propagator::strike_dear(int variable) {
 }
 
 void Propagator::withhold_slot(int variable) {
-  const int slot = network_->claim(variable, cheapest(variable));
-  if (slot == none) return;
-  for (const int rival : owners_[slot]) {
-    const std::vector<int>& slots = network_->claims[rival];
-    if (rival == variable || !strike(rival, static_cast<int>(std::ranges::find(slots, slot) - slots.begin()))) continue;
+  const int seat = network_->claim(variable, cheapest(variable));
+  if (seat == none) return;
+  for (const int rival : owners_[seat]) {
+    const std::vector<int>& seats = network_->claims[rival];
+    if (rival == variable || !strike(rival, static_cast<int>(std::ranges::find(seats, seat) - seats.begin()))) continue;
     note_loss(rival);
     if (bound() < cutoff) continue;
     ++failures_[rival];

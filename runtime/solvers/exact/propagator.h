@@ -52,7 +52,7 @@ class Propagator {
 
   const CostNetwork* network_;
   Incidence incidence_;
-  Incidence owners_;  ///< by slot: the variables that may take it
+  Incidence owners_;  ///< by seat: the variables that may take it
   /// The bound, each variable's count of live labels, the unary costs, and each table's loans.
   std::vector<double> state_;
   std::vector<std::size_t> unary_starts_;
@@ -60,7 +60,7 @@ class Propagator {
   std::vector<std::pair<double*, double>> trail_;
   std::priority_queue<std::pair<int, int>> queue_;
   std::vector<char> is_queued_;
-  std::vector<int> settled_;  ///< variables whose slot is yet to be withheld from the others
+  std::vector<int> settled_;  ///< variables whose seat is yet to be withheld from the others
   std::vector<double> failures_;
   // Scratch for revise.
   std::vector<std::int64_t> offsets_;

@@ -54,7 +54,7 @@ void Reduction::rule_out_dominated() {
       least_along(network_.tables[index].costs.data(), folds.back(), least.data());
       for (std::size_t label = 0; label < unary.size(); ++label) beliefs[label] += least[label];
     }
-    // A rival that takes a slot may not be available.
+    // A rival that takes a seat may not be available.
     for (int label = 0; label < std::ssize(unary); ++label) {
       if (network_.claim(variable, label) != none) beliefs[label] = INFINITY;
     }
@@ -120,14 +120,14 @@ double Reduction::dead_share() const {
   return 1 - left / std::max(network_.entries(), 1.0);
 }
 
-/// Gives each slot to a variable that has no other label left, and forgets the slots that only one variable wants.
+/// Gives each seat to a variable that has no other label left, and forgets the seats that only one variable wants.
 void Reduction::settle_claims() {
   const auto for_each_claim = [&](auto visit) {
     for (int variable = 0; variable < network_.variable_count(); ++variable) {
       for (int label = 0; label < std::ssize(network_.claims[variable]); ++label) {
-        int& slot = network_.claims[variable][label];
+        int& seat = network_.claims[variable][label];
         double& cost = network_.unaries[variable].costs[label];
-        if (slot != none && cost < INFINITY) visit(variable, slot, cost);
+        if (seat != none && cost < INFINITY) visit(variable, seat, cost);
       }
     }
   };
@@ -135,18 +135,18 @@ void Reduction::settle_claims() {
   std::vector<int> live(network_.variable_count());
   for (bool has_changed = network_.has_claims(); std::exchange(has_changed, false);) {
     std::ranges::transform(network_.unaries, live.begin(), live_count);
-    for_each_claim([&](int variable, int slot, double&) {
-      if (live[variable] == 1) owners[slot] = variable;
+    for_each_claim([&](int variable, int seat, double&) {
+      if (live[variable] == 1) owners[seat] = variable;
     });
-    for_each_claim([&](int variable, int slot, double& cost) {
-      if (owners[slot] == none || owners[slot] == variable) return;
+    for_each_claim([&](int variable, int seat, double& cost) {
+      if (owners[seat] == none || owners[seat] == variable) return;
       cost = INFINITY;
       has_changed = true;
     });
   }
   std::vector<int> demand(network_.claim_count);
-  for_each_claim([&](int, int slot, double&) { ++demand[slot]; });
-  for_each_claim([&](int, int& slot, double&) { slot = demand[slot] > 1 ? slot : none; });
+  for_each_claim([&](int, int seat, double&) { ++demand[seat]; });
+  for_each_claim([&](int, int& seat, double&) { seat = demand[seat] > 1 ? seat : none; });
 }
 
 void Reduction::compact(std::vector<int>& labels) {
@@ -161,7 +161,7 @@ void Reduction::compact(std::vector<int>& labels) {
     const std::vector<double>& unary = network_.unaries[variable].costs;
     std::vector<int>& kept = stage.kept.emplace_back();
     std::vector<double> costs;
-    std::vector<int> slots;
+    std::vector<int> seats;
     for (int label = 0; label < std::ssize(unary); ++label) {
       if (unary[label] < INFINITY) kept.push_back(label);
     }
@@ -172,13 +172,13 @@ void Reduction::compact(std::vector<int>& labels) {
     }
     for (const int label : kept) {
       costs.push_back(unary[label]);
-      if (!network_.claims[variable].empty()) slots.push_back(network_.claim(variable, label));
+      if (!network_.claims[variable].empty()) seats.push_back(network_.claim(variable, label));
     }
     if (!labels.empty()) {
       const auto found = std::ranges::find(kept, labels[variable]);
       nearest.push_back(found != kept.end() ? static_cast<int>(found - kept.begin()) : cheapest(costs));
     }
-    numbers[variable] = smaller.add_variable(std::move(costs), std::move(slots));
+    numbers[variable] = smaller.add_variable(std::move(costs), std::move(seats));
   }
   smaller.tables.reserve(network_.tables.size());
   for (Table& table : network_.tables) {

@@ -14,7 +14,7 @@ std::vector<int> grow_region(const CostNetwork& network, const Incidence& tables
                              Random& random);
 
 /// Makes moves for about `work` steps, and calls `on_gain` after each one that lowers the cost. A forbidden entry
-/// counts as `penalty`, so the labels need not be feasible. Slots are not taken into account.
+/// counts as `penalty`, so the labels need not be feasible. Seats are not taken into account.
 void move_on_regions(const CostNetwork& network, std::vector<int>& labels, double penalty, double work, Random& random,
                      const std::function<void()>& on_gain, const std::function<void()>& poll);
 

@@ -142,7 +142,7 @@ void Fuser::add_usage(const Usage& usage) {
   }
 }
 
-/// A slot's claimants form a chain, along which one literal at a time says that the slot is taken.
+/// A seat's claimants form a chain, along which one literal at a time says that the seat is taken.
 void Fuser::add_unique() {
   EnergyPart& part = energy_.part(0);
   using Literal = EnergyPart::Literal;
@@ -154,19 +154,19 @@ void Fuser::add_unique() {
   std::vector<std::vector<Literal>> claimants(graph_->claim_count);
   std::vector<bool> is_taken(graph_->claim_count);
   for (int variable = 0; variable < graph_->variable_count(); ++variable) {
-    const int slot = graph_->claim(variable, choice_.zero[variable]);
+    const int seat = graph_->claim(variable, choice_.zero[variable]);
     if (node_of(variable) != none) {
-      if (slot != none) claimants[slot].push_back({node_of(variable), false});
+      if (seat != none) claimants[seat].push_back({node_of(variable), false});
       if (const int other = graph_->claim(variable, choice_.one[variable]); other != none)
         claimants[other].push_back({node_of(variable), true});
-    } else if (slot != none) {
-      if (is_taken[slot]) part.add_constant(graph_->penalty);
-      is_taken[slot] = true;
+    } else if (seat != none) {
+      if (is_taken[seat]) part.add_constant(graph_->penalty);
+      is_taken[seat] = true;
     }
   }
-  for (int slot = 0; slot < graph_->claim_count; ++slot) {
-    const std::vector<Literal>& own = claimants[slot];
-    if (is_taken[slot]) {
+  for (int seat = 0; seat < graph_->claim_count; ++seat) {
+    const std::vector<Literal>& own = claimants[seat];
+    if (is_taken[seat]) {
       for (const auto& [node, value] : own)
         part.add_unary(node, value ? 0 : graph_->penalty, value ? graph_->penalty : 0);
       continue;

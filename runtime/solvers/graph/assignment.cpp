@@ -36,42 +36,42 @@ class Assigner {
     return costs_[graph_->unary_start[variable] + label] + graph_->price(result_.prices, variable, label);
   }
 
-  /// Dijkstra's search over the taken slots, until a label that displaces no one is nearer than all that are left.
+  /// Dijkstra's search over the taken seats, until a label that displaces no one is nearer than all that are left.
   bool insert(int newcomer) {
     std::priority_queue<std::pair<double, int>, std::vector<std::pair<double, int>>, std::greater<>> queue;
     std::vector<int> reached;
     Step end;
     const auto scan = [&](int variable, double base, double least) {
       for (int label = 0; label < graph_->label_count(variable); ++label) {
-        // Rounding must not lead back to a slot that is settled.
+        // Rounding must not lead back to a seat that is settled.
         const Step step{std::max(base + priced(variable, label), least), variable, label};
         if (!(step.distance < end.distance)) continue;
-        const int slot = graph_->claim(variable, label);
-        if (slot == none || holders_[slot] == none) {
+        const int seat = graph_->claim(variable, label);
+        if (seat == none || holders_[seat] == none) {
           end = step;
-        } else if (step.distance < steps_[slot].distance) {
-          if (steps_[slot].variable == none) reached.push_back(slot);
-          steps_[slot] = step;
-          queue.emplace(step.distance, slot);
+        } else if (step.distance < steps_[seat].distance) {
+          if (steps_[seat].variable == none) reached.push_back(seat);
+          steps_[seat] = step;
+          queue.emplace(step.distance, seat);
         }
       }
     };
     scan(newcomer, 0, -INFINITY);
     while (!queue.empty() && queue.top().first < end.distance) {
-      const auto [distance, slot] = queue.top();
+      const auto [distance, seat] = queue.top();
       queue.pop();
-      if (distance == steps_[slot].distance)
-        scan(holders_[slot], distance - priced(holders_[slot], result_.labels[holders_[slot]]), distance);
+      if (distance == steps_[seat].distance)
+        scan(holders_[seat], distance - priced(holders_[seat], result_.labels[holders_[seat]]), distance);
     }
     for (Step step = end; step.variable != none;) {
       const int left = graph_->claim(step.variable, result_.labels[step.variable]);
       result_.labels[step.variable] = step.label;
-      if (const int slot = graph_->claim(step.variable, step.label); slot != none) holders_[slot] = step.variable;
+      if (const int seat = graph_->claim(step.variable, step.label); seat != none) holders_[seat] = step.variable;
       step = step.variable == newcomer ? Step() : steps_[left];
     }
-    for (const int slot : reached) {
-      if (end.variable != none) result_.prices[slot] += std::max(end.distance - steps_[slot].distance, 0.0);
-      steps_[slot] = {};
+    for (const int seat : reached) {
+      if (end.variable != none) result_.prices[seat] += std::max(end.distance - steps_[seat].distance, 0.0);
+      steps_[seat] = {};
     }
     return end.variable != none;
   }
@@ -79,8 +79,8 @@ class Assigner {
   const FactorGraph* graph_;
   std::span<const double> costs_;
   Assignment result_;
-  std::vector<int> holders_;  ///< by slot
-  std::vector<Step> steps_;   ///< by slot: the nearest way to take it
+  std::vector<int> holders_;  ///< by seat
+  std::vector<Step> steps_;   ///< by seat: the nearest way to take it
 };
 
 }  // namespace

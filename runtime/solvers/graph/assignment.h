@@ -10,16 +10,16 @@ namespace mrfc {
 
 struct Assignment {
   std::vector<int> labels;
-  /// By slot, and 0 where it is free. With them added to the costs, every variable has one of its cheapest labels.
+  /// By seat, and 0 where it is free. With them added to the costs, every variable has one of its cheapest labels.
   std::vector<double> prices;
-  bool is_feasible = true;  ///< if not, no labeling of finite cost takes each slot at most once
+  bool is_feasible = true;  ///< if not, no labeling of finite cost takes each seat at most once
 };
 
-/// The labeling with the least sum of `costs`, which are laid out as the unary ones, that takes no slot twice.
+/// The labeling with the least sum of `costs`, which are laid out as the unary ones, that takes no seat twice.
 Assignment solve_assignment(const FactorGraph& graph, std::span<const double> costs);
 
 /// The prices are the least that fit. This raises each by a part of its holder's lead, which fits as well, and tells
-/// the other variables more of what taking that slot would cost.
+/// the other variables more of what taking that seat would cost.
 void center_prices(const FactorGraph& graph, std::span<const double> costs, Assignment& assignment);
 
 }  // namespace mrfc

@@ -77,7 +77,7 @@ std::vector<bool> find_pinned(const FactorGraph& graph) {
 }
 
 /// Keeps the candidates that may beat NULL, and returns the evaluations that it took. Switching from any other one to
-/// NULL frees a slot, and lowers the cost under every choice of the neighbors' candidates.
+/// NULL frees a seat, and lowers the cost under every choice of the neighbors' candidates.
 double keep_contenders(const FactorGraph& graph, std::span<const int> edges, int variable, Candidates& candidates) {
   const std::span unary = graph.unary_of(variable);
   std::vector<int> doubted;

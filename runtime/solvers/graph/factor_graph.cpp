@@ -174,10 +174,10 @@ double FactorGraph::cost(std::span<const int> labels) const {
   }
   std::vector<bool> is_taken(claim_count);
   for (int variable = 0; variable < variable_count() && claim_count > 0; ++variable) {
-    const int slot = claim(variable, labels[variable]);
-    if (slot == none) continue;
-    sum += is_taken[slot] ? penalty : 0;
-    is_taken[slot] = true;
+    const int seat = claim(variable, labels[variable]);
+    if (seat == none) continue;
+    sum += is_taken[seat] ? penalty : 0;
+    is_taken[seat] = true;
   }
   return static_cast<double>(sum);
 }

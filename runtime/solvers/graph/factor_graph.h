@@ -66,7 +66,7 @@ struct FactorGraph {
   Paged<int> cliques;
   std::vector<int> pair_cliques;
   std::vector<Usage> usages;
-  /// `unique`, laid out as `unary`: the slot that a label takes up, or none. No slot may be taken twice. Empty if no
+  /// `unique`, laid out as `unary`: the seat that a label takes up, or none. No seat may be taken twice. Empty if no
   /// field is unique.
   std::vector<int> claims;
   int claim_count = 0;
@@ -84,10 +84,10 @@ struct FactorGraph {
   /// Whether no cost is left to a kernel, so that none is negative and none that is finite nears the penalty.
   bool is_tabulated() const { return cliques.empty() && pair_cliques.empty(); }
   int claim(int variable, int label) const { return claims.empty() ? none : claims[unary_start[variable] + label]; }
-  /// What a label pays for its slot, where `prices` has one for each.
+  /// What a label pays for its seat, where `prices` has one for each.
   double price(std::span<const double> prices, int variable, int label) const {
-    const int slot = claim(variable, label);
-    return slot == none ? 0 : prices[slot];
+    const int seat = claim(variable, label);
+    return seat == none ? 0 : prices[seat];
   }
   int position(int variable, int label) const {
     return positions.empty() ? label : positions[unary_start[variable] + label];

@@ -153,9 +153,9 @@ class MessagePasser {
       share += least;
       magnitude_ += 4 * std::abs(least);
     }
-    for (int slot = 0; slot < graph_->claim_count; ++slot) {
-      share -= assignment.prices[slot];
-      magnitude_ += 4 * (prices_[slot] + assignment.prices[slot]);
+    for (int seat = 0; seat < graph_->claim_count; ++seat) {
+      share -= assignment.prices[seat];
+      magnitude_ += 4 * (prices_[seat] + assignment.prices[seat]);
     }
     prices_ = std::move(assignment.prices);
     assigned_ = std::move(assignment.labels);
@@ -297,14 +297,14 @@ class MessagePasser {
       if (has_next(port, !forward)) factors_.add_regret(port, {labels_.data(), turn, forward}, scores);
     }
     for (int label = 0; Count == 0 && label < count && has_unique(); ++label) {
-      const int slot = graph_->claim(variable, label);
-      if (slot != none && is_taken_[slot]) scores[label] = INFINITY;
+      const int seat = graph_->claim(variable, label);
+      if (seat != none && is_taken_[seat]) scores[label] = INFINITY;
     }
     const double lowest = min_sum::least_of<Count>(scores, count);
     int best = 0;
     for (int label = count - 1; label >= 0; --label) best = scores[label] == lowest ? label : best;
     labels_[variable] = best;
-    if (const int slot = graph_->claim(variable, best); slot != none) is_taken_[slot] = true;
+    if (const int seat = graph_->claim(variable, best); seat != none) is_taken_[seat] = true;
   }
 
   const FactorGraph* graph_;
@@ -321,10 +321,10 @@ class MessagePasser {
   bool are_edges_dear_;  ///< so that threads gain by sharing those of one variable
   Vector beliefs_;       ///< laid out as the unary costs; empty if nothing reads them
   // For `unique`.
-  std::vector<double> prices_;    ///< by slot: what a label that takes it pays
+  std::vector<double> prices_;    ///< by seat: what a label that takes it pays
   std::vector<double> retained_;  ///< of each belief, what was not sent on, less the prices
   std::vector<int> assigned_;
-  std::vector<bool> is_taken_;  ///< by slot, in this pass
+  std::vector<bool> is_taken_;  ///< by seat, in this pass
   double ceiling_ = 0;
   double greatest_belief_ = 0;
   double magnitude_ = 0;  ///< of the numbers that the last pass rounded

@@ -1,5 +1,5 @@
 // Sequential min-sum message passing on any factor graph, in doubles. Usage costs and cliques with no diagram send
-// no messages, but count in the energy. `unique` is one block of the dual: a linear assignment prices its slots.
+// no messages, but count in the energy. `unique` is one block of the dual: a linear assignment prices its seats.
 #pragma once
 
 #include <functional>

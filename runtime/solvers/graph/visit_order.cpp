@@ -119,7 +119,7 @@ VisitOrder::VisitOrder(const FactorGraph& graph, const Adjacency& adjacency, con
       part_start{0} {
   constexpr unsigned least_part = 4096;
   constexpr unsigned most_parts = 16;
-  // Slots tie all variables together.
+  // Seats tie all variables together.
   const bool is_divisible = graph.claims.empty() && graph.pair_cliques.empty();
   const auto parts = static_cast<int>(std::min(std::bit_floor(size() / least_part), most_parts));
   if (parts > 1 && is_divisible) {

@@ -3,13 +3,13 @@
 #include <algorithm>
 
 #include "runtime/kernel/scalar.h"
+#include "runtime/support/leaders.h"
 #include "runtime/support/parallel.h"
 
 namespace mrfc {
 
 int Patchwork::root(int node) {
-  while (nodes_[node].parent != node) node = nodes_[node].parent = nodes_[nodes_[node].parent].parent;
-  return node;
+  return find_leader(node, [&](int own) -> int& { return nodes_[own].parent; });
 }
 
 void Patchwork::join(int a, int b) {

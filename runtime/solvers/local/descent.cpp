@@ -42,7 +42,7 @@ bool Descent::trees() {
   std::vector<InducedForest> forests(count);
   const auto move = [&](int k) {
     if (search_->monitor().done()) return false;
-    // A move on a forest may give one slot to two variables, which a fusion sorts out.
+    // A move on a forest may give one seat to two variables, which a fusion sorts out.
     const std::vector<int> moved = move_on_forest(*search_, std::exchange(forests[k], {}), labels_);
     if (!accept(moved) && !graph_->claims.empty()) fuse(moved);
     return !search_->monitor().done();

@@ -47,12 +47,12 @@ class Relaxer {
 
   /// Returns the greatest change of a probability.
   double update(double sharpness) {
-    // A slot supports a label by the chance that no other variable takes it.
+    // A seat supports a label by the chance that no other variable takes it.
     std::vector<double> demand(graph_->claim_count);
     const auto add_demand = [&](int variable, double sign) {
       for (int label = 0; label < graph_->label_count(variable) && !demand.empty(); ++label) {
-        if (const int slot = graph_->claim(variable, label); slot != none)
-          demand[slot] += sign * rivalry(variable, label);
+        if (const int seat = graph_->claim(variable, label); seat != none)
+          demand[seat] += sign * rivalry(variable, label);
       }
     };
     for (int variable = 0; variable < graph_->variable_count(); ++variable) add_demand(variable, 1);
@@ -63,8 +63,8 @@ class Relaxer {
       support_.assign(unary.begin(), unary.end());
       add_demand(variable, -1);
       for (int label = 0; label < std::ssize(unary); ++label) {
-        if (const int slot = graph_->claim(variable, label); slot != none)
-          support_[label] += temperature_ * demand[slot];
+        if (const int seat = graph_->claim(variable, label); seat != none)
+          support_[label] += temperature_ * demand[seat];
       }
       for (const int edge : search_->adjacency().edges[variable]) add_support(graph_->edges[edge], variable);
       for (const int factor : search_->adjacency().factors[variable]) add_support(graph_->factors[factor], variable);

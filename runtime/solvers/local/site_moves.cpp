@@ -41,7 +41,7 @@ int draw(std::span<double> costs, double temperature, Random& random) {
 Conditionals::Conditionals(const FactorGraph& graph, const Adjacency& adjacency, std::vector<int> labels)
     : graph_(&graph), adjacency_(&adjacency), labels_(std::move(labels)), claimants_(graph.claim_count) {
   for (int variable = 0; variable < graph.variable_count(); ++variable) {
-    if (const int slot = graph.claim(variable, labels_[variable]); slot != none) ++claimants_[slot];
+    if (const int seat = graph.claim(variable, labels_[variable]); seat != none) ++claimants_[seat];
   }
   if (!graph_->usages.empty()) usage_of_.assign(labels_.size(), none);
   for (const Usage& usage : graph_->usages) {
@@ -58,8 +58,8 @@ void Conditionals::set(int variable, int label) {
     --uses_[usage_of_[variable]][labels_[variable]];
     ++uses_[usage_of_[variable]][label];
   }
-  if (const int slot = graph_->claim(variable, labels_[variable]); slot != none) --claimants_[slot];
-  if (const int slot = graph_->claim(variable, label); slot != none) ++claimants_[slot];
+  if (const int seat = graph_->claim(variable, labels_[variable]); seat != none) --claimants_[seat];
+  if (const int seat = graph_->claim(variable, label); seat != none) ++claimants_[seat];
   labels_[variable] = label;
 }
 
@@ -82,8 +82,8 @@ void Conditionals::write_own_costs(int variable, std::span<double> out) const {
   for (const int factor : adjacency_->factors[variable])
     graph_->add_costs(graph_->factors[factor], labels_, variable, first_labels(count), out.data());
   for (int label = 0; label < count && !claimants_.empty(); ++label) {
-    const int slot = graph_->claim(variable, label);
-    if (slot != none && claimants_[slot] > (label == own ? 1 : 0)) out[label] += graph_->penalty;
+    const int seat = graph_->claim(variable, label);
+    if (seat != none && claimants_[seat] > (label == own ? 1 : 0)) out[label] += graph_->penalty;
   }
   if (usage_of_.empty() || usage_of_[variable] == none) return;
   const int usage = usage_of_[variable];

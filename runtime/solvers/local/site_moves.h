@@ -40,7 +40,7 @@ class Conditionals {
   std::vector<int> usage_of_;                           ///< by variable; empty if there are no usage costs
   std::vector<std::vector<int>> uses_;                  ///< by usage and label, until shaken
   std::vector<std::vector<double>> fixed_usage_costs_;  ///< likewise, once shaken
-  std::vector<int> claimants_;                          ///< by slot of a unique field
+  std::vector<int> claimants_;                          ///< by seat of a unique field
 };
 
 /// The median of what it costs a variable to take its second-best label. It scales with the energy, whatever its

@@ -92,8 +92,8 @@ void ClusterGrower::thin_out(Cluster& cluster, Open& site) {
   const double neutral = costs[0] + 1e-9 * std::abs(costs[0]);
   keep([&](int k) {
     if (!(costs[k] <= neutral + std::max(unary[labels[k]] - unary[0], 0.0)) || costs[k] == INFINITY) return false;
-    const int slot = graph_->claim(site.variable, labels[k]);
-    return slot == none || !cluster.is_taken[slot];
+    const int seat = graph_->claim(site.variable, labels[k]);
+    return seat == none || !cluster.is_taken[seat];
   });
   if (site.count > half + 1) {
     scratch_.assign(costs + 1, costs + site.count);
@@ -112,8 +112,8 @@ void ClusterGrower::match(Cluster& cluster, int variable, int label, double exce
   cluster.places[variable] = closed;
   cluster.matched.push_back(variable);
   cluster.excess += excess;
-  const int slot = graph_->claim(variable, label);
-  if (slot != none) cluster.is_taken[slot] = true;
+  const int seat = graph_->claim(variable, label);
+  if (seat != none) cluster.is_taken[seat] = true;
   const auto update = [&](Open& site) {
     site.best = none;
     work_ += lookup_work(*graph_, site.count) + 20;
@@ -147,7 +147,7 @@ void ClusterGrower::match(Cluster& cluster, int variable, int label, double exce
   int end = 0;
   for (Open site : cluster.open) {
     if (site.variable == variable) continue;
-    if (site.best == none || (slot != none && graph_->claim(site.variable, site.best) == slot)) thin_out(cluster, site);
+    if (site.best == none || (seat != none && graph_->claim(site.variable, site.best) == seat)) thin_out(cluster, site);
     cluster.places[site.variable] = site.count > 1 ? sites : closed;
     if (site.count == 1) continue;
     for (int k = 0; k < site.count && end < site.begin; ++k) {
@@ -218,7 +218,7 @@ std::vector<int> ClusterGrower::propose(double work, std::span<const int> held) 
       continue;
     }
     empty.places[variable] = closed;
-    if (const int slot = graph_->claim(variable, held[variable]); slot != none) empty.is_taken[slot] = true;
+    if (const int seat = graph_->claim(variable, held[variable]); seat != none) empty.is_taken[seat] = true;
   }
   best_ = empty;
   Random& random = search_->random();
@@ -230,8 +230,8 @@ std::vector<int> ClusterGrower::propose(double work, std::span<const int> held) 
     const double before = std::exchange(work_, work_ + overhead);
     const auto [variable, label] = next_seed(seeds, held.empty() ? turns_[0] : turns_[1]);
     const std::span unary = graph_->unary_of(variable);
-    const int slot = graph_->claim(variable, label);
-    if (unary[label] == INFINITY || (slot != none && empty.is_taken[slot])) continue;
+    const int seat = graph_->claim(variable, label);
+    if (unary[label] == INFINITY || (seat != none && empty.is_taken[seat])) continue;
     seeded = empty;
     match(seeded, variable, label, unary[label] - unary[0]);
     if (seeded.excess < best_.excess) best_ = seeded;

@@ -18,7 +18,7 @@ class ClusterGrower {
   /// For one of `count` copies, which take the seeds in turns.
   void move_to(Search& branch, int index, int count);
 
-  /// The best cluster that about this much work finds. If `held` is not empty, it leaves alone the variables and slots
+  /// The best cluster that about this much work finds. If `held` is not empty, it leaves alone the variables and seats
   /// that those labels match.
   std::vector<int> propose(double work, std::span<const int> held);
   /// Of that cluster, over NULL everywhere.

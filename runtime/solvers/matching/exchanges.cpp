@@ -69,8 +69,8 @@ void Exchanges::probe() {
 }
 
 int Exchanges::holder_of(int variable, int label) const {
-  const int slot = graph_->claim(variable, label);
-  return slot == none ? none : holders_[slot];
+  const int seat = graph_->claim(variable, label);
+  return seat == none ? none : holders_[seat];
 }
 
 void Exchanges::add_capped(int variable, std::span<const double> row, double sign) {
@@ -114,13 +114,13 @@ void Exchanges::tell_factor(const Factor& factor, int variable, double sign) {
   }
 }
 
-/// Two variables may hold one slot for a moment, until the one that came first moves on.
+/// Two variables may hold one seat for a moment, until the one that came first moves on.
 void Exchanges::set(int variable, int label) {
   const int old = labels_[variable];
   if (label == old) return;
   total_ += costs_of(variable)[label] - costs_of(variable)[old];
   if (holder_of(variable, old) == variable) holders_[graph_->claim(variable, old)] = none;
-  if (const int slot = graph_->claim(variable, label); slot != none) holders_[slot] = variable;
+  if (const int seat = graph_->claim(variable, label); seat != none) holders_[seat] = variable;
   for (const double sign : {-1, 1}) {
     labels_[variable] = sign < 0 ? old : label;
     tell_edges(variable, sign);
@@ -141,7 +141,7 @@ void Exchanges::load(const std::vector<int>& labels) {
     if (labels[variable] != labels_[variable] && !search_->monitor().out_of_time()) set(variable, labels[variable]);
   }
   for (int variable = 0; variable < graph_->variable_count(); ++variable) {
-    if (const int slot = graph_->claim(variable, labels_[variable]); slot != none) holders_[slot] = variable;
+    if (const int seat = graph_->claim(variable, labels_[variable]); seat != none) holders_[seat] = variable;
   }
   work_ += 3.0 * graph_->variable_count();
 }

@@ -7,7 +7,7 @@
 
 namespace mrfc {
 
-/// A labeling that takes no slot twice, with what every other label would cost kept up to date. Those costs only guide:
+/// A labeling that takes no seat twice, with what every other label would cost kept up to date. Those costs only guide:
 /// they leave out usage costs, cap huge ones, and rest on a sample for how NULL behaves.
 class Exchanges {
  public:
@@ -62,7 +62,7 @@ class Exchanges {
   double total_ = 0;  ///< up to a constant
   double cap_ = 0;
   bool is_null_flat_ = true;  ///< a clique with a NULL member costs the same whatever the others take
-  std::vector<int> holders_;  ///< by slot
+  std::vector<int> holders_;  ///< by seat
   std::vector<int> refuges_;  ///< by variable: its best other label that is free, or none if that is not known
   std::vector<int> edge_to_;  ///< by variable: from the one that is being weighed
   std::vector<char> is_stale_;

@@ -53,8 +53,8 @@ class Greedy {
     const double weight = trust_ * (1 - decided_neighbors_[variable] / std::max(degree, 1.0));
     const std::int64_t start = graph_->unary_start[variable];
     for (int label = 0; label < std::ssize(own); ++label) {
-      const int slot = graph_->claim(variable, label);
-      if (slot != none && is_taken_[slot]) scores_[label] = INFINITY;
+      const int seat = graph_->claim(variable, label);
+      if (seat != none && is_taken_[seat]) scores_[label] = INFINITY;
       if (weight > 0 && scores_[label] < INFINITY)
         scores_[label] += weight * (beliefs_[start + label] - graph_->unary[start + label]);
     }
@@ -103,7 +103,7 @@ class Greedy {
   void decide(int variable, int label) {
     labels_[variable] = label;
     states_[variable] = State::decided;
-    if (const int slot = graph_->claim(variable, label); slot != none) is_taken_[slot] = true;
+    if (const int seat = graph_->claim(variable, label); seat != none) is_taken_[seat] = true;
     for (const int index : search_->adjacency().edges[variable]) {
       const Edge& edge = graph_->edges[index];
       const int other = edge.other(variable);
