@@ -201,6 +201,7 @@ class MessagePasser {
     const std::span incoming = arcs_at(turn, !forward);
     const std::span outgoing = arcs_at(turn, forward);
     const std::int64_t start = graph_->unary_start[variable];
+    if (order_.is_scattered) prefetch(turn + (forward ? 2 : -2), forward);
     assign<Count>(belief, count, [unary = &branches_.unary()[start], ceiling = ceiling_]<class V>(int label, V zero) {
       return kernel::lane_min(at<V>(unary, label), zero + ceiling);
     });
@@ -258,6 +259,25 @@ class MessagePasser {
     tally.bound += bound + lowest;
   }
 
+  void prefetch(int turn, bool forward) const {
+    if (turn < 0 || turn >= order_.size()) return;
+    const int variable = order_.variables[turn];
+    if (const int further = turn + (forward ? 2 : -2); further >= 0 && further < order_.size())
+      __builtin_prefetch(&graph_->unary_start[order_.variables[further]]);
+    const double* unary = &branches_.unary()[graph_->unary_start[variable]];
+    __builtin_prefetch(unary);
+    const int last = graph_->label_count(variable) - 1;
+    __builtin_prefetch(unary + last);
+    for (const bool to_later : {false, true}) {
+      for (const Arc& arc : arcs_at(turn, to_later)) {
+        __builtin_prefetch(&graph_->edges[arc.edge]);
+        __builtin_prefetch(&messages_[arc.message]);
+        __builtin_prefetch(&messages_[arc.message] + last);
+        if (!is_regular_) __builtin_prefetch(&graph_->unary_start[arc.other]);
+      }
+    }
+  }
+
   static bool has_next(FactorMessages::Port port, bool forward) { return forward ? port.has_later : port.has_earlier; }
 
   /// Returns what it takes out of the new message.
@@ -273,7 +293,7 @@ class MessagePasser {
     } else {
       pass_message<Count>(graph_->tables[edge.table], edge.weight, ceiling_, variable == edge.first, costs, message);
     }
-    const int count = Count > 0 ? Count : graph_->label_count(arc.other);
+    const int count = Count > 0 ? Count : is_regular_ ? most_labels_ : graph_->label_count(arc.other);
     const double lowest = least_of<Count>(message, count);
     assign<Count>(stored, count, [=]<class V>(int label, V) { return at<V>(message, label) - lowest; });
     return lowest;
@@ -303,7 +323,8 @@ class MessagePasser {
     const double lowest = min_sum::least_of<Count>(scores, count);
     int best = 0;
     for (int label = count - 1; label >= 0; --label) best = scores[label] == lowest ? label : best;
-    labels_[variable] = best;
+    // Other threads may be reading the same cache line.
+    if (labels_[variable] != best) labels_[variable] = best;
     if (const int seat = graph_->claim(variable, best); seat != none) is_taken_[seat] = true;
   }
 

@@ -81,20 +81,21 @@ template <int Count>
   } else if (table.form() == PairForm::table || (Count > 0 && table.form() != PairForm::potts)) {
     assign<Count>(out, columns, [=](int, auto zero) { return zero + capped; });
     for (int row = 0; row < rows; ++row, costs += columns) relax<Count>(out, columns, in[row], weight, costs);
+  } else if (table.form() != PairForm::potts && (table.form() != PairForm::linear || table.reach() <= most_in_band)) {
+    assign<Count>(out, rows, [=, reach = table.reach()]<class V>(int b, V zero) {
+      V best = zero + capped;
+      const int end = std::min(b + static_cast<int>(sizeof(V) / sizeof(double)) - 1 + reach, rows);
+      for (std::int64_t a = std::max(b - reach + 1, 0); a < end; ++a)
+        best = kernel::lane_min(best, in[a] + weight * at<V>(costs, a * rows + b));
+      return best;
+    });
   } else {
     assign<Count>(out, rows, [=]<class V>(int b, V zero) { return kernel::lane_min(at<V>(in, b), zero + capped); });
-    if constexpr (Count > 0) return;
-    if (table.form() == PairForm::linear && table.reach() > most_in_band) {
-      const double step = weight * costs[1];
-      double best = out[0];
-      for (int b = 1; b < rows; ++b) out[b] = best = std::min(out[b], best + step);
-      for (int b = rows - 2; b >= 0; --b) out[b] = best = std::min(out[b], best + step);
-      return;
-    }
-    for (int distance = 1; distance < table.reach(); ++distance) {
-      relax<0>(out + distance, rows - distance, weight * costs[distance], 1, in);
-      relax<0>(out, rows - distance, weight * costs[distance], 1, in + distance);
-    }
+    if (Count > 0 || table.form() == PairForm::potts) return;
+    const double step = weight * costs[1];
+    double best = out[0];
+    for (int b = 1; b < rows; ++b) out[b] = best = std::min(out[b], best + step);
+    for (int b = rows - 2; b >= 0; --b) out[b] = best = std::min(out[b], best + step);
   }
 }
 

@@ -2,20 +2,35 @@
 
 #include <algorithm>
 #include <string_view>
+#include <utility>
 
 namespace mrfc {
 
-int TableStore::intern(PairTable table) {
-  const std::span entries = table.entries();
-  const std::size_t hash =
-      std::hash<std::string_view>()({reinterpret_cast<const char*>(entries.data()), entries.size_bytes()});
-  for (auto [known, end] = by_hash_.equal_range(hash); known != end; ++known) {
-    const PairTable& other = (*tables_)[known->second];
-    if (other.rows() == table.rows() && std::ranges::equal(other.entries(), entries)) return known->second;
+template <class Matches>
+TableStore::Entry& TableStore::probe(std::uint32_t hash, const Matches& matches) {
+  for (std::size_t place = hash;; ++place) {
+    Entry& entry = entries_[place & (entries_.size() - 1)];
+    if (entry.table < 0 || (entry.hash == hash && matches((*tables_)[entry.table]))) return entry;
   }
-  memory_.require(static_cast<double>(entries.size_bytes() + 3 * sizeof(PairTable)));
+}
+
+int TableStore::intern(PairTable table) {
+  if (2 * tables_->size() >= entries_.size()) {
+    for (const Entry& entry : std::exchange(entries_, Paged<Entry>(std::max<std::size_t>(4 * entries_.size(), 16)))) {
+      if (entry.table >= 0) probe(entry.hash, [](const PairTable&) { return false; }) = entry;
+    }
+  }
+  const std::span costs = table.entries();
+  const auto hash = static_cast<std::uint32_t>(
+      std::hash<std::string_view>()({reinterpret_cast<const char*>(costs.data()), costs.size_bytes()}));
+  Entry& entry = probe(hash, [&](const PairTable& other) {
+    return other.rows() == table.rows() && std::ranges::equal(other.entries(), costs);
+  });
+  if (entry.table >= 0) return entry.table;
+  memory_.require(static_cast<double>(costs.size_bytes() + 3 * sizeof(PairTable)));
+  entry = {hash, static_cast<int>(tables_->size())};
   tables_->push_back(std::move(table));
-  return by_hash_.emplace(hash, tables_->size() - 1)->second;
+  return entry.table;
 }
 
 }  // namespace mrfc

@@ -124,7 +124,8 @@ VisitOrder::VisitOrder(const FactorGraph& graph, const Adjacency& adjacency, con
   const auto parts = static_cast<int>(std::min(std::bit_floor(size() / least_part), most_parts));
   if (parts > 1 && is_divisible) {
     Stretches stretches(graph, by_site(graph, branches), parts);
-    if (stretches.seam_share() > 1.0 / 6) stretches = {graph, breadth_first(graph, adjacency, branches), parts};
+    is_scattered = stretches.seam_share() > 1.0 / 6;
+    if (is_scattered) stretches = {graph, breadth_first(graph, adjacency, branches), parts};
     if (stretches.seam_share() < 1.0 / 3) stretches.write(*this);
   }
   part_start.push_back(size());

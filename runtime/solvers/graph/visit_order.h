@@ -21,6 +21,7 @@ struct VisitOrder {
 
   Paged<int> variables;         ///< by turn
   Paged<int> turns;             ///< by variable; none on a branch
+  bool is_scattered = false;    ///< the order does not follow the variables' numbers
   std::vector<int> part_start;  ///< the first turn of each part, then the end
 };
 
