@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <new>
 #include <utility>
 #include <vector>
 
@@ -81,6 +80,7 @@ void require_memory(double bytes, std::string_view purpose) {
   if (bytes <= last_room.bytes && last_room.age.seconds() < fresh_seconds) return;
   if (bytes <= measure_room()) return;
   if (current_pool) current_pool->take(0);  // which drops its spare pages
+  drop_spare_pages();
   malloc_trim(0);
   if (bytes <= measure_room()) return;
   throw TooLarge(fmt::format("{} would take {:.2f} GB of memory, and this process has {:.2f} GB left", purpose,
@@ -105,26 +105,21 @@ void PagePool::keep(std::size_t bytes, std::shared_ptr<void> mapping) {
 
 ZeroedPages::ZeroedPages(std::size_t bytes) {
   const bool is_large = merits_huge_pages(bytes);
-  if (is_large) bytes = in_huge_pages(bytes);
-  std::size_t mapped = bytes + (is_large ? huge_page : 1);
+  bytes = is_large ? in_huge_pages(bytes) : std::max<std::size_t>(bytes, 1);
   const std::shared_ptr<PagePool> pool = is_large ? current_pool : nullptr;
-  const bool is_reused = pool && (mapping_ = pool->take(bytes));
-  if (!is_reused) {
-    void* address = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (address == MAP_FAILED) throw std::bad_alloc();
-    mapping_ = {address, [mapped, is_large](void* own) {
+  if (pool && (mapping_ = pool->take(bytes))) {
+    std::memset(mapping_.get(), 0, bytes);
+  } else {
+    if (is_large) drop_spare_pages();
+    mapping_ = {map_pages(bytes), [bytes, is_large](void* own) {
                   if (is_large) promises().remove(own);
-                  munmap(own, mapped);
+                  munmap(own, bytes);
                 }};
-    if (is_large) promises().add(address, bytes);
+    if (is_large) promises().add(mapping_.get(), bytes);
     last_room.bytes -= static_cast<double>(bytes);
   }
-  start_ = mapping_.get();
-  if (!is_large) return;
-  std::align(huge_page, bytes, start_, mapped);
-  is_reused ? void(std::memset(start_, 0, bytes)) : void(madvise(start_, bytes, MADV_HUGEPAGE));
   if (!pool) return;
-  mapping_ = {start_, [bytes, mapping = mapping_, owner = std::weak_ptr(pool)](void*) {
+  mapping_ = {mapping_.get(), [bytes, mapping = mapping_, owner = std::weak_ptr(pool)](void*) {
                 if (const std::shared_ptr<PagePool> alive = owner.lock()) alive->keep(bytes, mapping);
               }};
 }

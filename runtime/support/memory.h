@@ -66,12 +66,11 @@ class ZeroedPages {
 
   template <class T>
   T* as() const {
-    return static_cast<T*>(start_);
+    return static_cast<T*>(mapping_.get());
   }
 
  private:
   std::shared_ptr<void> mapping_;
-  void* start_ = nullptr;
 };
 
 }  // namespace mrfc

@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdlib>
 #include <new>
 #include <numeric>
 #include <utility>
@@ -19,8 +18,14 @@ constexpr std::size_t huge_page = std::size_t{2} << 20;
 constexpr bool merits_huge_pages(std::size_t bytes) { return bytes >= huge_page / 4; }
 constexpr std::size_t in_huge_pages(std::size_t bytes) { return (bytes + huge_page - 1) / huge_page * huge_page; }
 
-/// On huge pages where the system has them. Throws std::bad_alloc. The memory is for std::free.
+/// Zeroed memory for munmap. If it merits huge pages, `bytes` must be whole ones. Throws std::bad_alloc.
+void* map_pages(std::size_t bytes);
+
+/// Memory with any content, for `free_pages`.
 void* allocate_pages(std::size_t bytes);
+/// It keeps a few large blocks for the next allocations.
+void free_pages(void* start, std::size_t bytes) noexcept;
+void drop_spare_pages();
 
 /// Has the system supply a range's pages now: huge ones where it has them, on all threads. It changes no byte.
 void populate(void* start, std::size_t bytes);
@@ -41,7 +46,7 @@ struct PageAllocator {
   explicit PageAllocator(PageAllocator<Other> /*other*/) {}
 
   T* allocate(std::size_t count) { return static_cast<T*>(allocate_pages(count * sizeof(T))); }
-  void deallocate(T* values, std::size_t /*count*/) { std::free(values); }
+  void deallocate(T* values, std::size_t count) { free_pages(values, count * sizeof(T)); }
   /// Leaves a number untouched.
   void construct(T* value) { ::new (value) T; }
   bool operator==(const PageAllocator&) const = default;

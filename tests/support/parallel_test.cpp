@@ -3,6 +3,7 @@
 #include <doctest/doctest.h>
 
 #include <random>
+#include <set>
 #include <stdexcept>
 #include <string>
 
@@ -86,6 +87,18 @@ TEST_CASE("a paged vector fills what it gains, even where it held other values b
     CHECK(std::ranges::count(copy, 0) == 199995);
     CHECK(values == Paged<int>{1, 1, 1});
   });
+}
+
+TEST_CASE("a long vector that is made again and again takes no more memory") {
+  drop_spare_pages();
+  std::set<const void*> places;
+  std::vector<std::vector<char>> others;
+  for (int turn = 0; turn < 20; ++turn) {
+    const Paged<char> values(huge_page, 1);
+    places.insert(values.data());
+    others.emplace_back(100000);
+  }
+  CHECK(places.size() == 1);
 }
 
 }  // namespace

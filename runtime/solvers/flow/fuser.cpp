@@ -94,7 +94,7 @@ void Fuser::pose_part(int index) {
         : part.add_unary(node_of(variable), if_zero, graph_->cost(variable, choice_.one[variable]));
   }
   const std::size_t end_edge = first_edge(end);
-  part.reserve(end_edge - first_edge(begin));
+  if (part.end() - part.begin() > (end - begin) / 2) part.reserve(end_edge - first_edge(begin));
   for (std::size_t edge = first_edge(begin); edge < end_edge && goes_on(); ++edge) add_edge(part, edge);
   FactorPoser poser(*this, part);
   const std::size_t factors = graph_->factors.size();
