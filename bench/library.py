@@ -127,7 +127,7 @@ def in_turns(case: Case, cap: float) -> tuple[dict[int, Report], float]:
         alls.append(by_command(case, ALL_THREADS, cap))
         ones.append(by_command(case, 1, cap))
     # The first run may have had to compile a kernel, which takes memory too.
-    one = {**min(ones, key=seconds), "peak_bytes": ones[-1]["peak_bytes"]}
+    one = min(ones, key=seconds) | {"peak_bytes": ones[-1]["peak_bytes"]}
     return {1: one, ALL_THREADS: min(alls, key=seconds)}, min(apart)
 
 
