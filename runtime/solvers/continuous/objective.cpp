@@ -28,8 +28,8 @@ std::vector<CliqueList> list_continuous_cliques(const Problem& problem) {
     constexpr double bytes_per_member = 200;  // with its share of the curvature
     require_memory(bytes_per_member * arity * static_cast<double>(problem.cliques(term).size()),
                    "the continuous solver");
-    CliqueList& list = lists.emplace_back(CliqueList{term, problem.cliques(term).width(), arity});
     const CliqueSet& cliques = problem.cliques(term);
+    CliqueList& list = lists.emplace_back(CliqueList{term, cliques.width(), arity});
     const auto list_blocks = [&](std::int64_t begin, std::int64_t end) {
       CliqueList part;
       std::vector<int> slots;

@@ -47,7 +47,7 @@ class SplitReader {
         runs_(&runs),
         labeling_(addresses_of(point)),
         own_(&own),
-        energy_(new SplitEnergy{.planes = Planes(problem), .pools = std::vector<RowPool>(1)}) {}
+        energy_{.planes = Planes(problem)} {}
 
   /// False after a fault.
   bool read_band(std::int64_t band) {
@@ -65,36 +65,35 @@ class SplitReader {
   void finish(std::span<SplitEnergy::Stretch> stretches) {
     for (SplitEnergy::Stretch& stretch : stretches) {
       const std::int64_t first = stretch.plane->start + stretch.slot;
-      const auto keep = [&](OwnCosts::Part part) { return pool().keep(own(part) + first, stretch.count); };
+      const auto keep = [&](OwnCosts::Part part) { return pool_.keep(own(part) + first, stretch.count); };
       stretch = {stretch.plane, stretch.slot, stretch.count, keep(curvature), keep(center), keep(slope), keep(weight)};
       for (int k = 0; k < stretch.count; ++k) {
-        if (stretch.curvature[k] < energy_->strength * stretch.weight[k])
-          energy_->strength = stretch.curvature[k] / stretch.weight[k];
+        if (stretch.curvature[k] < energy_.strength * stretch.weight[k])
+          energy_.strength = stretch.curvature[k] / stretch.weight[k];
       }
     }
   }
 
   void append_to(SplitEnergy& whole) && {
-    whole.constant += energy_->constant;
-    whole.strength = std::min(whole.strength, energy_->strength);
-    for (const std::size_t end : energy_->first_piece) whole.first_piece.push_back(whole.pieces.size() + end);
-    for (SplitEnergy::Piece piece : energy_->pieces) {
+    whole.constant += energy_.constant;
+    whole.strength = std::min(whole.strength, energy_.strength);
+    for (const std::size_t end : energy_.first_piece) whole.first_piece.push_back(whole.pieces.size() + end);
+    for (SplitEnergy::Piece piece : energy_.pieces) {
       piece.first_residual += whole.residuals.size();
       piece.end_residual += whole.residuals.size();
       piece.first_dual += whole.duals;
       whole.pieces.push_back(piece);
     }
-    for (const auto& [offsets, first, end] : energy_->residuals)
+    for (const auto& [offsets, first, end] : energy_.residuals)
       whole.residuals.push_back({offsets, first + whole.entries.size(), end + whole.entries.size()});
-    whole.entries.insert(whole.entries.end(), energy_->entries.begin(), energy_->entries.end());
-    whole.duals += energy_->duals;
-    whole.pools.push_back(std::move(pool()));
+    whole.entries.insert(whole.entries.end(), energy_.entries.begin(), energy_.entries.end());
+    whole.duals += energy_.duals;
+    whole.pools.push_back(std::move(pool_));
   }
 
  private:
   using enum OwnCosts::Part;
   double* own(OwnCosts::Part part) const { return (*own_)[part]; }
-  RowPool& pool() const { return energy_->pools[0]; }
 
   void read(const RunList::Run& run, const Split& split) {
     run_ = &run;
@@ -110,20 +109,20 @@ class SplitReader {
           !atom.is_norm && atom.residuals[0].size() == 1 && unknown_of(atom.residuals[0][0]) != none;
       is_parabola ? read_parabolas(unknown_of(atom.residuals[0][0])) : read_piece(atom);
     }
-    energy_->first_piece.push_back(energy_->pieces.size());
+    energy_.first_piece.push_back(energy_.pieces.size());
   }
 
   const double* take() { return std::exchange(next_, next_ + kernel::run_length); }
 
   std::int64_t unknown_of(int component) const {
-    const Planes::Source& source = energy_->planes.of_term(run_->term)[component];
+    const Planes::Source& source = energy_.planes.of_term(run_->term)[component];
     const int slot = runs_->slot(*run_, source.member);
-    return slot == kernel::no_slot ? none : energy_->planes.all()[source.plane].start + slot;
+    return slot == kernel::no_slot ? none : energy_.planes.all()[source.plane].start + slot;
   }
 
   void add_constants(const double* costs) {
-    energy_->constant += sum(costs, run_->count);
-    energy_->constant.widen(std::sqrt(run_->count * dot(costs, costs, run_->count)));
+    energy_.constant += sum(costs, run_->count);
+    energy_.constant.widen(std::sqrt(run_->count * dot(costs, costs, run_->count)));
   }
 
   /// Two parabolas add up about their joint center, which loses nothing where the labels are far from 0.
@@ -147,41 +146,42 @@ class SplitReader {
     const int count = run_->count;
     SplitEnergy::Piece piece{.count = count,
                              .is_norm = atom.is_norm,
-                             .softness = pool().keep(atom.is_norm ? take() : ones_.data(), count),
-                             .first_residual = energy_->residuals.size(),
-                             .first_dual = energy_->duals};
+                             .softness = pool_.keep(atom.is_norm ? take() : ones_.data(), count),
+                             .first_residual = energy_.residuals.size(),
+                             .first_dual = energy_.duals};
     Row steps;
     std::fill_n(steps.begin(), count, 0);
     for (const Components& reach : atom.residuals) {
-      SplitEnergy::Residual residual{pool().keep(take(), count), energy_->entries.size()};
+      SplitEnergy::Residual residual{pool_.keep(take(), count), energy_.entries.size()};
       Row magnitudes;
       std::fill_n(magnitudes.begin(), count, 0);
       for (const int component : reach) {
         const double* slopes = take();
         const std::int64_t first = unknown_of(component);
         if (first == none) continue;
-        energy_->entries.push_back({first, pool().keep(slopes, count)});
+        energy_.entries.push_back({first, pool_.keep(slopes, count)});
         double* __restrict weights = own(weight) + first;
         for (int k = 0; k < count; ++k) weights[k] += std::abs(slopes[k]);
         for (int k = 0; k < count; ++k) magnitudes[k] += std::abs(slopes[k]);
       }
       for (int k = 0; k < count; ++k) steps[k] = std::max(steps[k], magnitudes[k]);
-      residual.end_entry = energy_->entries.size();
-      energy_->residuals.push_back(residual);
-      energy_->duals += count;
+      residual.end_entry = energy_.entries.size();
+      energy_.residuals.push_back(residual);
+      energy_.duals += count;
     }
     // A piece that reads nothing may take any step.
     for (int k = 0; k < count; ++k) steps[k] = 1 / std::max(steps[k], 1e-50);
-    piece.steps = pool().keep(steps.data(), count);
-    piece.end_residual = energy_->residuals.size();
-    energy_->pieces.push_back(piece);
+    piece.steps = pool_.keep(steps.data(), count);
+    piece.end_residual = energy_.residuals.size();
+    energy_.pieces.push_back(piece);
   }
 
   const Problem* problem_;
   const RunList* runs_;
   std::vector<const void*> labeling_;
   const OwnCosts* own_;
-  std::unique_ptr<SplitEnergy> energy_;
+  SplitEnergy energy_;
+  RowPool pool_;
   std::vector<double> outputs_;
   const RunList::Run* run_ = nullptr;
   const double* next_ = nullptr;

@@ -108,7 +108,7 @@ bool Propagator::strike_dear(int variable) {
   return has_lost;
 }
 
-void Propagator::withhold_slot(int variable) {
+void Propagator::withhold_seat(int variable) {
   const int seat = network_->claim(variable, cheapest(variable));
   if (seat == none) return;
   for (const int rival : owners_[seat]) {
@@ -198,7 +198,7 @@ bool Propagator::propagate() {
     if (!settled_.empty()) {
       const int variable = settled_.back();
       settled_.pop_back();
-      withhold_slot(variable);
+      withhold_seat(variable);
     } else if (!queue_.empty()) {
       const int index = queue_.top().second;
       queue_.pop();

@@ -46,7 +46,7 @@ class Propagator {
   void note_loss(int variable, int except = none);
   void normalize(int variable);
   bool strike_dear(int variable);
-  void withhold_slot(int variable);
+  void withhold_seat(int variable);
   void gather(int index);
   void revise(int index);
 

@@ -201,7 +201,7 @@ class GridCut {
     for (const Totals& totals : totals_) {
       const auto least = static_cast<double>(totals.least);
       constant += least;
-      if (!is_narrow || least != std::floor(least)) constant.widen(totals.magnitude);
+      if (!is_narrow || !is_whole(least)) constant.widen(totals.magnitude);
       flow += totals.flow;
       is_rounded |= totals.is_rounded;
     }
